@@ -68,6 +68,18 @@ def both_sizes(request):
 
 
 @pytest.fixture
+def as_if_sparse(monkeypatch):
+    """Hold even tiny and dense clauses as lists."""
+    monkeypatch.setattr("reducta_encodings.sets.store._SPARSE_ENTRIES_PER_WORD", float("inf"))
+
+
+@pytest.fixture(params=["dense", "as_if_sparse"])
+def both_stores(request):
+    if request.param != "dense":
+        request.getfixturevalue(request.param)
+
+
+@pytest.fixture
 def tiny_tasks(monkeypatch):
     """Cut every search into many parts."""
     from reducta.engines.dense import bounded_search, search

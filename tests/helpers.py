@@ -11,6 +11,8 @@ from typer.testing import CliRunner
 import brute
 import reducta
 from reducta.cli.commands import app
+from reducta_encodings.sets.lists import Lists
+from reducta_encodings.sets.store import stored
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "data"
@@ -52,6 +54,10 @@ def written(folder, text, name="input.csv"):
 def random_clauses(seed, items, count, sizes):
     chance = random.Random(seed)
     return [chance.sample(range(items), min(items, chance.randint(*sizes))) for _ in range(count)]
+
+
+def store_of(clauses, items):
+    return stored(Lists.of([list(clause) for clause in clauses]), items)
 
 
 def clause_file(folder, clauses):

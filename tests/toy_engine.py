@@ -20,9 +20,9 @@ def sufficient(chosen, masks):
 class ToyLister:
     """Decides on one item after another, and looks at each set that comes out."""
 
-    def __init__(self, clauses, items, limits):
-        self.clauses, self.items, self.limits = clauses, items, limits
-        self.masks = [bitsets.to_mask(clause) for clause in clauses]
+    def __init__(self, clauses, limits):
+        self.clauses, self.items, self.limits = clauses, clauses.items, limits
+        self.masks = [bitsets.to_mask(clause) for clause in clauses.words]
 
     def is_minimal(self, chosen):
         members = bitsets.members_of(chosen)

@@ -5,6 +5,7 @@ import random
 import numpy as np
 import pytest
 
+from helpers import store_of
 from reducta.engines.dense import stack as layout
 from reducta.engines.dense.search import Search
 from reducta.engines.parts import Limits
@@ -48,7 +49,7 @@ class Levels:
 
     def __init__(self, clauses, items, max_size=None, costs=None, budget=None):
         limits = Limits(max_size, None if costs is None else np.array(costs), budget)
-        search = Search(packed(clauses, items), items, limits)
+        search = Search(store_of(clauses, items), limits)
         self.stack, self.rules, self.words = search._new_stack(1), search._rules, search._words
         self._sets = self.stack.sets.reshape(-1, layout.SETS, self.words)
         self.numbers = self.stack.numbers.reshape(-1, layout.NUMBERS)

@@ -10,13 +10,12 @@ import pytest
 
 import brute
 import reducta
-from helpers import as_sets, random_clauses
+from helpers import as_sets, random_clauses, store_of
 from reducta.engines.incumbent import Incumbent
 from reducta.engines.solvers import mip as ilp
 from reducta.engines.solvers import relaxation
 from reducta.engines.solvers.branch_and_bound import BranchAndBound
 from reducta.engines.weights import as_array
-from reducta_encodings.sets import bitsets
 
 ENGINES = ["auto", "sat", "search", "ilp"]
 COSTS = {
@@ -67,7 +66,7 @@ def incumbents(count):
         cost = chance.choice([COSTS["huge beside small"], COSTS["mostly huge"], lambda _: 1])
         costs = [cost(chance) for _ in range(12)]
         size = chance.choice([None, 4, 5])
-        incumbent = Incumbent(bitsets.from_lists(clauses, 12), as_array(costs), size)
+        incumbent = Incumbent(store_of(clauses, 12), as_array(costs), size)
         yield incumbent, min(prices(clauses, costs, size).values(), default=None)
 
 
@@ -95,7 +94,7 @@ def test_the_relaxation_works_after_highs_has_run_with_more_threads():
         highs.setOptionValue("threads", 3)
         highs.run()
         cycle = [[item, (item + 1) % 9] for item in range(9)]
-        incumbent = Incumbent(bitsets.from_lists(cycle, 9), as_array([1] * 9))
+        incumbent = Incumbent(store_of(cycle, 9), as_array([1] * 9))
         BranchAndBound(incumbent).solve_root()
         return incumbent.lower
 

@@ -3,17 +3,16 @@
 import random
 
 import brute
-from helpers import random_clauses
+from helpers import random_clauses, store_of
 from reducta import Clauses
 from reducta.engines.incumbent import Incumbent
 from reducta.engines.weights import as_array
-from reducta_encodings.sets import bitsets
 
 PATH = [[0, 1], [1, 2], [2, 3]]
 
 
 def on_the_path(costs=(1, 1, 1, 1), **options):
-    return Incumbent(bitsets.from_lists(PATH, 4), as_array(costs), **options)
+    return Incumbent(store_of(PATH, 4), as_array(costs), **options)
 
 
 def test_an_offer_loses_its_dearest_spare_items():
@@ -63,18 +62,18 @@ def test_a_good_enough_reduct_ends_the_work_without_a_proof():
 
 def test_a_set_that_only_the_oracle_refuses_teaches_clauses():
     oracle = Clauses(PATH, range(4)).encoding
-    incumbent = Incumbent(bitsets.empty(4), as_array([1] * 4), oracle=oracle)
+    incumbent = Incumbent(store_of([], 4), as_array([1] * 4), oracle=oracle)
     assert not incumbent.offer([1])
-    assert bitsets.to_lists(incumbent.clauses) == [[2, 3]]
+    assert incumbent.clauses.lists.as_python() == [[2, 3]]
     assert incumbent.offer([0, 1, 2, 3])
     assert frozenset(incumbent.best) in brute.hitting_sets(PATH)
 
 
 def test_the_start_brackets_the_optimum():
-    assert Incumbent.started(bitsets.from_lists(PATH, 4), as_array([3, 9, 2, 5]), None).lower == 5
+    assert Incumbent.started(store_of(PATH, 4), as_array([3, 9, 2, 5]), None).lower == 5
     for seed in range(100):
         clauses = random_clauses(seed, 10, 12, (1, 4))
         costs = random.Random(seed).choices([0, 1, 4, 10**25], k=10)
         least = min(sum(costs[item] for item in each) for each in brute.hitting_sets(clauses))
-        incumbent = Incumbent.started(bitsets.from_lists(clauses, 10), as_array(costs), None)
+        incumbent = Incumbent.started(store_of(clauses, 10), as_array(costs), None)
         assert incumbent.lower <= least <= incumbent.upper == incumbent.cost_of(incumbent.best)

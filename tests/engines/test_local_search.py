@@ -7,7 +7,7 @@ import pytest
 from search_nodes import irredundant, meets_all, packed
 
 import brute
-from helpers import random_clauses
+from helpers import random_clauses, store_of
 from reducta.engines import local_search as local
 from reducta.engines.incumbent import Incumbent
 from reducta.engines.local_search import LocalSearch
@@ -95,7 +95,7 @@ def test_it_records_only_reducts_and_reaches_the_optimum(priced, spare, compiled
     monkeypatch.setattr(Incumbent, "record", noting)
     for seed in range(6):
         _, clauses, costs = instance(seed, 12, 20, priced)
-        incumbent = Incumbent(packed(clauses, 12), costs)
+        incumbent = Incumbent(store_of(clauses, 12), costs)
         recorded.clear()
         LocalSearch(incumbent).run(0.01)
         assert recorded
@@ -106,7 +106,7 @@ def test_it_records_only_reducts_and_reaches_the_optimum(priced, spare, compiled
 
 def improved(seed, priced, slices):
     _, clauses, costs = instance(seed, 120, 400, priced)
-    incumbent = Incumbent(packed(clauses, 120), costs)
+    incumbent = Incumbent(store_of(clauses, 120), costs)
     incumbent.record_greedy()
     greedy = incumbent.upper
     search = LocalSearch(incumbent)
@@ -128,7 +128,7 @@ def test_it_improves_on_greedy_and_repeats_exactly(priced, slices, compiled):
 
 def test_it_keeps_to_a_size_limit(both_forms):
     clauses, costs = [{0, 1}, {0, 2}, {0, 3}], np.array([9, 1, 1, 1])
-    incumbent = Incumbent(packed(clauses, 4), costs, max_size=1)
+    incumbent = Incumbent(store_of(clauses, 4), costs, max_size=1)
     incumbent.record([0])
     LocalSearch(incumbent).run(0.0003)
     assert incumbent.best == [0]

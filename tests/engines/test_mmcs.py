@@ -6,10 +6,10 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from search_nodes import irredundant, meets_all, packed, scattered, unpacked, widths
+from search_nodes import irredundant, meets_all, scattered, unpacked, widths
 
 import brute
-from helpers import as_sets
+from helpers import as_sets, store_of
 from reducta.engines.dense import mmcs, pruning, search
 from reducta.engines.dense.search import Search
 from reducta.engines.parts import Limits, Part, whole
@@ -19,7 +19,7 @@ RULES = ["keep_minimal", "pay", "out_of_reach", "one_more_may_do", "two_more_may
 
 
 def listed(clauses, items, limits, effort=10.0, part=None, minimal=True):
-    lister = Search(packed(clauses, items), items, limits, minimal)
+    lister = Search(store_of(clauses, items), limits, minimal)
     parts, found = [part or whole(items)], []
     while parts:
         found += [each for batch in lister.run(parts, effort) for each in unpacked(batch)]
@@ -121,7 +121,7 @@ def test_a_part_gives_just_its_own_reducts(items, effort, both_forms):
 
 
 def test_a_part_with_nothing_chosen_may_follow_another(both_forms):
-    lister = Search(packed([{0, 1}, {1, 2}], 3), 3, Limits())
+    lister = Search(store_of([{0, 1}, {1, 2}], 3), Limits())
     batches = lister.run([Part(0b000, 0b101), Part(0b010, 0b101)], 10.0)
     assert [each for batch in batches for each in unpacked(batch)] == [{1}, {0, 2}]
 
@@ -132,7 +132,7 @@ def test_full_lists_and_full_batches_lose_nothing(both_forms, monkeypatch):
     monkeypatch.setattr(search, "_BATCH_WORDS", 0)
     clauses = [{2 * pair, 2 * pair + 1} for pair in range(8)]
     parts = [whole(16)]
-    list(Search(packed(clauses, 16), 16, Limits()).run(parts, 10.0))
+    list(Search(store_of(clauses, 16), Limits()).run(parts, 10.0))
     assert parts, "the lists should fill before the effort is spent"
     assert listed(clauses, 16, Limits()) == brute.hitting_sets(clauses)
 

@@ -2,18 +2,18 @@
 
 import pytest
 
+from helpers import store_of
 from reducta import InputError
 from reducta.engines import policy
 from reducta.engines.incumbent import Incumbent
 from reducta.engines.weights import as_array
 from reducta_encodings.presolve.pipeline import Component
-from reducta_encodings.sets import bitsets
 
 
 def windows(items, count, size):
     """`count` clauses, each of `size` neighbours on a ring of items."""
     lists = [[(start + step) % items for step in range(size)] for start in range(count)]
-    return bitsets.from_lists(lists, items)
+    return store_of(lists, items)
 
 
 def component(items, count, size):
@@ -78,7 +78,7 @@ def test_only_dense_clauses_with_no_free_item_are_learned_within_one_search():
     assert chosen(policy.Learning(incumbent(100, 14))) is None
     assert chosen(policy.Learning(incumbent(100, 15, cost=0))) is None
     assert chosen(policy.Learning(incumbent(100, 15)), "sat") is None
-    assert chosen(policy.Learning(Incumbent(bitsets.empty(3), as_array([1] * 3)))) is None
+    assert chosen(policy.Learning(Incumbent(store_of([], 3), as_array([1] * 3)))) is None
 
 
 @pytest.mark.parametrize(

@@ -4,10 +4,10 @@ from concurrent.futures import Executor, Future
 from itertools import islice
 
 import pytest
-from search_nodes import packed, unpacked
+from search_nodes import unpacked
 
 import brute
-from helpers import as_sets, random_clauses
+from helpers import as_sets, random_clauses, store_of
 from reducta.engines.dense import search
 from reducta.engines.dense.search import Search
 from reducta.engines.parallel import schedule as scheduling
@@ -29,7 +29,7 @@ def many_tasks(compiled, monkeypatch):
 
 
 def job(max_size=None, copies=None):
-    return Job(Search(packed(CLAUSES, ITEMS), ITEMS, Limits(max_size)), copies)
+    return Job(Search(store_of(CLAUSES, ITEMS), Limits(max_size)), copies)
 
 
 def found_in(outcomes):

@@ -12,9 +12,9 @@ from reducta_encodings.sets import bitsets
 def test_the_solutions():
     for seed in range(10):
         lists = [*random_clauses(seed, 6, 3, (2, 3)), list(range(6))]
-        clauses, spared = bitsets.from_lists(lists, 6), bitsets.from_lists([[2], [3, 4]], 6)
+        clauses, spared = store_of(lists, 6), bitsets.from_lists([[2], [3, 4]], 6)
         program, variables = covering_program(clauses, [1] * 6, 3, [0b11])
-        with Solver(bootstrap_with=hitting_cnf(clauses, 6, 3, [0b11], [spared])) as solver:
+        with Solver(bootstrap_with=hitting_cnf(clauses, 3, [0b11], [spared])) as solver:
             for chosen in brute.subsets(range(6)):
                 wanted = all(map(chosen.intersection, lists)) and len(chosen) <= 3
                 wanted = wanted and not chosen >= {0, 1}

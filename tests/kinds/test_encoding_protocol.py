@@ -48,5 +48,5 @@ def test_both_halves(kind, restricted):
         assert (encoding.build_if_compact() is not None) == (kind is Giving)
         for chosen in brute.subsets(range(2 if restricted else 0, 6)):
             assert encoding.sufficient(sorted(chosen)) == all(each & chosen for each in clauses)
-        found = bitsets.to_lists(encoding.build_matrix().clauses)
+        found = encoding.build_matrix().clauses.lists.as_python()
         assert as_sets(found) == brute.minimal_only(clauses)

@@ -1,29 +1,33 @@
 """Greedy choice and pruning, with the matrix and without it."""
 
+import pytest
+
 import brute
-from helpers import random_clauses
+from helpers import random_clauses, store_of
 from reducta import Clauses
 from reducta.engines.weights import as_array
 from reducta_encodings.kinds.restriction import Restricted
 from reducta_encodings.presolve import greedy
 from reducta_encodings.sets import bitsets
 
+pytestmark = pytest.mark.usefixtures("both_stores")
+
 STAR = [[0, 1], [0, 2], [0, 3]]
 
 
 def test_the_core_comes_first_and_ties_go_to_the_lowest_item():
-    assert greedy.choose_items(bitsets.from_lists([*STAR, [4, 5], [6]], 7), 7) == [6, 0, 4]
+    assert greedy.choose_items(store_of([*STAR, [4, 5], [6]], 7)) == [6, 0, 4]
 
 
 def test_an_item_is_judged_by_its_clauses_for_its_cost():
-    clauses = bitsets.from_lists(STAR, 4)
-    assert greedy.choose_items(clauses, 4, as_array([2, 1, 1, 1])) == [0]
-    assert greedy.choose_items(clauses, 4, as_array([4, 1, 1, 1])) == [1, 2, 3]
-    assert greedy.choose_items(clauses, 4, as_array([1, 1, 1, 0])) == [3, 0]
+    clauses = store_of(STAR, 4)
+    assert greedy.choose_items(clauses, as_array([2, 1, 1, 1])) == [0]
+    assert greedy.choose_items(clauses, as_array([4, 1, 1, 1])) == [1, 2, 3]
+    assert greedy.choose_items(clauses, as_array([1, 1, 1, 0])) == [3, 0]
 
 
 def test_pruning_goes_from_last_to_first_and_asks_for_confirmation():
-    clauses = bitsets.from_lists(STAR, 4)
+    clauses = store_of(STAR, 4)
     assert greedy.prune([0, 1, 2, 3], clauses) == [0]
     assert greedy.prune([3, 2, 1, 0], clauses) == [3, 2, 1]
     assert greedy.prune([0, 1, 2, 3], clauses, lambda rest: 2 in rest) == [0, 2]
@@ -34,7 +38,7 @@ def test_both_ways_give_a_reduct_even_from_samples_of_two_clauses(monkeypatch):
     for seed in range(60):
         clauses = random_clauses(seed, 10, 14, (1, 4))
         reducts = brute.hitting_sets(clauses)
-        assert frozenset(greedy.by_matrix(bitsets.from_lists(clauses, 10), 10)) in reducts
+        assert frozenset(greedy.by_matrix(store_of(clauses, 10))) in reducts
         chosen, seen = greedy.by_partition(Clauses(clauses, range(10)).encoding, start=[seed % 10])
         assert frozenset(chosen) in reducts
         assert all(clause in map(sorted, clauses) for clause in bitsets.to_lists(seen))

@@ -5,16 +5,17 @@ Any further variables come after the items', so a model's first variables are th
 
 from collections.abc import Sequence
 
+import numpy as np
 from pysat.card import CardEnc, EncType
 from pysat.formula import WCNF, IDPool
 
 from reducta_encodings.runtime.kernels import Array
 from reducta_encodings.sets import bitsets
+from reducta_encodings.sets.store import ClauseStore
 
 
 def hitting_cnf(
-    clauses: Array,
-    items: int,
+    clauses: ClauseStore,
     max_size: int | None = None,
     blocked: Sequence[int] = (),
     spared: Sequence[Array] = (),
@@ -22,8 +23,7 @@ def hitting_cnf(
     """A formula whose models are the sets of items that meet every clause.
 
     Args:
-        clauses: Rows of words.
-        items: How many items there are.
+        clauses: The clauses.
         max_size: The most items that a model may take of those in the clauses. It is stated with a
             sequential counter, which lets unit propagation enforce it.
         blocked: Masks. A model holds none of these sets whole.
@@ -32,15 +32,16 @@ def hitting_cnf(
     Returns:
         The clauses, as lists of DIMACS literals.
     """
+    items = clauses.items
     pool = IDPool(start_from=items + 1)
-    cnf = bitsets.to_lists(clauses, first=1)
+    cnf = clauses.lists.as_python(first=1)
     cnf += bitsets.to_lists(bitsets.from_masks(blocked, items), first=-1, step=-1)
     for sets in spared:
         missing = [pool.id() for _ in sets]
         cnf.append(missing)
         for helper, members in zip(missing, bitsets.to_lists(sets, first=-1, step=-1), strict=True):
             cnf += [[-helper, absent] for absent in members]
-    used = [item + 1 for item in bitsets.members_of(bitsets.union(clauses))]
+    used = (np.unique(clauses.lists.members) + 1).tolist()
     if max_size is not None and max_size < len(used):
         cnf += CardEnc.atmost(used, max_size, vpool=pool, encoding=EncType.seqcounter).clauses
     return cnf

@@ -18,6 +18,7 @@ from reducta_encodings.runtime.kernels import Array
 from reducta_encodings.sets import bitsets
 from reducta_encodings.sets.absorption import MinimalSets
 from reducta_encodings.sets.matrix import Matrix
+from reducta_encodings.sets.store import StoredMatrix
 
 # Up to this many pairs times words, the matrix is built at once, whatever the data are like.
 _LARGE_PAIR_WORDS = 500_000
@@ -60,7 +61,7 @@ class Discernibility(Encoding):
         batches = self.required.clauses(self.required.pairs.everything)
         return self.required.of_objects(Matrix.joined(list(batches), self.items))
 
-    def build_if_compact(self) -> Matrix | None:
+    def build_if_compact(self) -> StoredMatrix | None:
         """With few pairs, the matrix is compact for certain."""
         return super().build_if_compact() if self._many_pairs else self.build_matrix()
 

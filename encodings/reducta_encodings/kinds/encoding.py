@@ -15,7 +15,8 @@ from reducta_encodings.runtime.kernels import Array
 from reducta_encodings.runtime.watch import poll
 from reducta_encodings.sets import bitsets
 from reducta_encodings.sets.absorption import MinimalSets, TooMany
-from reducta_encodings.sets.matrix import Matrix
+from reducta_encodings.sets.matrix import Demands, Matrix
+from reducta_encodings.sets.store import StoredMatrix
 
 # A compact matrix has at most this many clauses, and takes at most this many words' work. Past
 # either, about a second has gone, and asking what a set fails is the quicker way to one reduct.
@@ -28,10 +29,13 @@ class Encoding(ABC):
     Attributes:
         items: How many items there are.
         built_matrix: The simplified matrix if it has been built, and else None.
+        has_demands: Whether `unmet_demands` and `seed_demands` may ask for several items of a
+            clause. That says in one row what would take very many plain clauses.
     """
 
     items: int
-    built_matrix: Matrix | None = None
+    built_matrix: StoredMatrix | None = None
+    has_demands = False
     _gave_up = False
 
     @abstractmethod
@@ -53,13 +57,25 @@ class Encoding(ABC):
         """Some clauses to start from where the matrix is not built, short ones by preference."""
         return bitsets.empty(self.items)
 
-    def build_matrix(self) -> Matrix:
+    def unmet_demands(self, chosen: Sequence[int], limit: int) -> Demands:
+        """As `missed`, for an engine that takes demands."""
+        return Demands.plain(self.missed(chosen, limit).clauses)
+
+    def seed_demands(self) -> Demands:
+        """As `seed`, for an engine that takes demands."""
+        return Demands.plain(self.seed())
+
+    def least_size(self) -> int:
+        """A number of items that no sufficient set is below, where that is known without search."""
+        return 0
+
+    def build_matrix(self) -> StoredMatrix:
         """The simplified matrix, by size and then by item. The first call may take long."""
         if self.built_matrix is None:
-            self.built_matrix = self._collected(MinimalSets(self.items))
+            self.built_matrix = self._simplified()
         return self.built_matrix
 
-    def build_if_compact(self) -> Matrix | None:
+    def build_if_compact(self) -> StoredMatrix | None:
         """The matrix if it is small and soon built. With None, work from `seed` and `missed`."""
         if self.built_matrix is None and not self._gave_up:
             try:
@@ -74,10 +90,14 @@ class Encoding(ABC):
         """Whether `missed` is the quicker way to one reduct. Finding out may build the matrix."""
         return self.build_if_compact() is None
 
-    def _collected(self, minimal: MinimalSets) -> Matrix:
+    def _simplified(self) -> StoredMatrix:
+        """Build the matrix, however long that takes."""
+        return self._collected(MinimalSets(self.items))
+
+    def _collected(self, minimal: MinimalSets) -> StoredMatrix:
         self.collect(minimal)
         matrix = Matrix(*minimal.simplified())
-        return matrix.rows(bitsets.reading_order(matrix.clauses))
+        return StoredMatrix.of(matrix.rows(bitsets.reading_order(matrix.clauses)), self.items)
 
 
 class FromClauses(Encoding):
@@ -86,10 +106,9 @@ class FromClauses(Encoding):
     def missed(self, chosen: Sequence[int], limit: int) -> Matrix:
         """The first `limit` clauses of the matrix that `chosen` fails to meet."""
         matrix = self.build_matrix()
-        unmet = ~bitsets.meeting(matrix.clauses, bitsets.mask_of(chosen))
-        return matrix.rows(np.flatnonzero(unmet)[:limit])
+        return matrix.rows(np.flatnonzero(matrix.clauses.hits(chosen) == 0)[:limit]).as_batch()
 
-    def build_if_compact(self) -> Matrix:
+    def build_if_compact(self) -> StoredMatrix:
         """The matrix, whatever its size, since there is no other way to work."""
         return self.build_matrix()
 
@@ -125,6 +144,6 @@ class FromFailures(Encoding):
             grown = (doubtful[~met, None] | singles).reshape(-1, doubtful.shape[1])
             doubtful = np.concatenate([doubtful[met], grown[terms.fresh(grown)]])
 
-    def build_if_compact(self) -> Matrix | None:
+    def build_if_compact(self) -> StoredMatrix | None:
         """The matrix only if it is there already."""
         return self.built_matrix

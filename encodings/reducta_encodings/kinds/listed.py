@@ -2,16 +2,20 @@
 
 from reducta_encodings.kinds.encoding import FromClauses
 from reducta_encodings.sets.absorption import MinimalSets
-from reducta_encodings.sets.matrix import Matrix
+from reducta_encodings.sets.store import StoredMatrix
 
 
 class Listed(FromClauses):
-    """The hitting sets of the `given` clauses over `items` items."""
+    """The hitting sets of the `given` clauses."""
 
-    def __init__(self, given: Matrix, items: int) -> None:
+    def __init__(self, given: StoredMatrix) -> None:
         self.given = given
-        self.items = items
+        self.items = given.clauses.items
 
     def collect(self, minimal: MinimalSets) -> None:
         """Add the given clauses."""
-        minimal.add(*self.given)
+        minimal.add(*self.given.as_batch())
+
+    def _simplified(self) -> StoredMatrix:
+        """The store simplifies itself, so that sparse clauses never become bitsets."""
+        return self.given.simplified()

@@ -22,7 +22,7 @@ class Merged(FromClauses):
 
     def collect(self, minimal: MinimalSets) -> None:
         """A bundle meets a clause when one of its items does."""
-        clauses, pairs = self._fine.build_matrix()
+        clauses, pairs = self._fine.build_matrix().as_batch()
         for start, flags in bitsets.unpacked_chunks(clauses, self._fine.items):
             merged = bitsets.pack(np.logical_or.reduceat(flags, self._starts, axis=1))
             minimal.add(merged, pairs[start : start + len(flags)])

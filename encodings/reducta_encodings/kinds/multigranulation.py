@@ -25,6 +25,7 @@ from reducta_encodings.runtime.watch import Progress, poll
 from reducta_encodings.sets import bitsets
 from reducta_encodings.sets.absorption import MinimalSets, simplify
 from reducta_encodings.sets.matrix import Matrix
+from reducta_encodings.sets.store import StoredMatrix
 
 # Each object costs a scan of all the others, so past this many the matrix is not even tried.
 _LARGE_OBJECTS = 300
@@ -89,7 +90,7 @@ def granulation_encoding(granulations: Sequence[Granulation], keep: Sequence[str
             objects, flags = np.flatnonzero(~demand.members), ~demand.inside
         pairs = np.column_stack([objects, np.full(len(objects), -1)])
         matrices.append(Matrix(bitsets.pack(flags[:, objects].T), pairs))
-    return Listed(Matrix.joined(matrices, count), count)
+    return Listed(StoredMatrix.of(Matrix.joined(matrices, count), count))
 
 
 class AttributeEncoding(Encoding):
@@ -121,7 +122,7 @@ class AttributeEncoding(Encoding):
             for each in _demands(granulations, keep)
         ]
 
-    def build_if_compact(self) -> Matrix | None:
+    def build_if_compact(self) -> StoredMatrix | None:
         """Even a few objects can have a huge matrix, as clauses multiply over the granulations."""
         return None if len(self._objects) > _LARGE_OBJECTS else super().build_if_compact()
 

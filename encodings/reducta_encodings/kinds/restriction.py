@@ -8,9 +8,9 @@ from collections.abc import Sequence
 
 from reducta_encodings.kinds.encoding import Encoding
 from reducta_encodings.runtime.kernels import Array
-from reducta_encodings.sets import bitsets
 from reducta_encodings.sets.absorption import MinimalSets
 from reducta_encodings.sets.matrix import Matrix
+from reducta_encodings.sets.store import StoredMatrix
 
 
 class Restricted(Encoding):
@@ -23,18 +23,24 @@ class Restricted(Encoding):
         self.items = whole.items
         self._whole = whole
         self._given = list(given)
-        self._without = bitsets.mask_of(without)
+        self._without = list(without)
 
-    def _open(self, matrix: Matrix) -> Matrix:
+    def _open(self, matrix: StoredMatrix) -> StoredMatrix:
         """The clauses that no given item meets, less the barred items."""
-        clauses, pairs = matrix.rows(~bitsets.meeting(matrix.clauses, bitsets.mask_of(self._given)))
-        return Matrix(bitsets.without(clauses, self._without), pairs)
+        clauses, pairs = matrix.rows(matrix.clauses.hits(self._given) == 0)
+        return StoredMatrix(clauses.without(self._without), pairs)
+
+    def _open_batch(self, batch: Matrix) -> Matrix:
+        return self._open(StoredMatrix.of(batch, self.items)).as_batch()
+
+    def _simplified(self) -> StoredMatrix:
+        return self._open(self._whole.build_matrix()).simplified()
 
     def collect(self, minimal: MinimalSets) -> None:
         """Add what is left of the whole matrix."""
-        minimal.add(*self._open(self._whole.build_matrix()))
+        minimal.add(*self.build_matrix().as_batch())
 
-    def build_if_compact(self) -> Matrix | None:
+    def build_if_compact(self) -> StoredMatrix | None:
         """The matrix, if that of the whole problem is compact."""
         return None if self._whole.build_if_compact() is None else self.build_matrix()
 
@@ -44,8 +50,8 @@ class Restricted(Encoding):
 
     def seed(self) -> Array:
         """What is left of the whole problem's seed."""
-        return self._open(Matrix.unpaired(self._whole.seed())).clauses
+        return self._open_batch(Matrix.unpaired(self._whole.seed())).clauses
 
     def missed(self, chosen: Sequence[int], limit: int) -> Matrix:
         """What `chosen` and the given items miss together, less the barred items."""
-        return self._open(self._whole.missed([*self._given, *chosen], limit))
+        return self._open_batch(self._whole.missed([*self._given, *chosen], limit))

@@ -4,11 +4,9 @@ In a simplified matrix no other clause holds such an item. So the reducts are th
 together with each reduct of the other clauses, and one pass finds all that is forced.
 """
 
-from reducta_encodings.runtime.kernels import Array
-from reducta_encodings.sets import bitsets
+from reducta_encodings.sets.store import ClauseStore
 
 
-def take_forced(clauses: Array) -> tuple[list[int], Array]:
+def take_forced(clauses: ClauseStore) -> tuple[list[int], ClauseStore]:
     """The forced items of a simplified matrix, in rising order, and the clauses that are left."""
-    single = bitsets.sizes(clauses) == 1
-    return bitsets.members_of(bitsets.union(clauses[single])), clauses[~single]
+    return clauses.core(), clauses.rows(clauses.sizes > 1)

@@ -9,9 +9,11 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from reducta_encodings.kinds.encoding import Encoding
+from reducta_encodings.presolve import list_greedy
 from reducta_encodings.runtime.kernels import Array
 from reducta_encodings.runtime.watch import Progress, poll
 from reducta_encodings.sets import bitsets, pruning
+from reducta_encodings.sets.store import ClauseStore, DenseStore
 
 # This many unmet clauses give each item's share of them to within a few percent.
 _SAMPLE = 1000
@@ -19,52 +21,62 @@ _SAMPLE = 1000
 _ALMOST_FREE = 1e-9
 
 
-def _best_item(counts: Array, costs: Array | None) -> int:
-    """The item in the most clauses for its cost; ties go to the lowest index."""
+def _divisors(costs: Array | None, items: int) -> Array:
+    """What each item's count of clauses is divided by: its cost, as a positive float."""
     if costs is None:
-        return int(counts.argmax())
-    return int((counts / np.maximum(costs.astype(np.float64), _ALMOST_FREE)).argmax())
+        return np.ones(items)
+    divisors: Array = np.maximum(costs.astype(np.float64), _ALMOST_FREE)
+    return divisors
 
 
-def choose_items(clauses: Array, items: int, costs: Array | None = None) -> list[int]:
+def _best_item(counts: Array, divisors: Array) -> int:
+    """The item in the most clauses for its cost; ties go to the lowest index."""
+    return int((counts / divisors).argmax())
+
+
+def choose_items(clauses: ClauseStore, costs: Array | None = None) -> list[int]:
     """A sufficient set: the core, then again and again the item in the most unmet clauses."""
-    core = bitsets.union(clauses[bitsets.sizes(clauses) == 1])
-    chosen = bitsets.members_of(core)
-    unmet = clauses[~bitsets.meeting(clauses, core)]
-    counts = bitsets.frequencies(unmet, items)
+    chosen, divisors = clauses.core(), _divisors(costs, clauses.items)
+    if chosen:
+        clauses = clauses.rows(clauses.hits(chosen) == 0)
+    if clauses.sparse:
+        return chosen + list_greedy.choose(clauses, divisors)
+    unmet, counts = clauses.words, clauses.frequencies()
     while len(unmet):
         poll()
-        chosen.append(_best_item(counts, costs))
+        chosen.append(_best_item(counts, divisors))
         met = bitsets.holding(unmet, chosen[-1])
-        counts -= bitsets.frequencies(unmet[met], items)
+        counts -= bitsets.frequencies(unmet[met], clauses.items)
         unmet = unmet[~met]
     return chosen
 
 
 def prune(
-    chosen: Sequence[int], clauses: Array, confirm: Callable[[list[int]], bool] | None = None
+    chosen: Sequence[int], clauses: ClauseStore, confirm: Callable[[list[int]], bool] | None = None
 ) -> list[int]:
     """Drop, last to first, each item without which the clauses are met and `confirm` agrees."""
-    meets = [bitsets.to_mask(bitsets.pack(bitsets.holding(clauses, item)[None])) for item in chosen]
-    kept, _ = pruning.prune(chosen, meets, confirm=confirm)
+    if clauses.sparse and confirm is None:
+        return list_greedy.prune(chosen, clauses)
+    columns = (bitsets.pack(bitsets.holding(clauses.words, item)[None]) for item in chosen)
+    kept, _ = pruning.prune(chosen, list(map(bitsets.to_mask, columns)), confirm=confirm)
     return kept
 
 
-def by_matrix(clauses: Array, items: int, costs: Array | None = None) -> list[int]:
+def by_matrix(clauses: ClauseStore, costs: Array | None = None) -> list[int]:
     """A reduct of these clauses."""
-    return prune(choose_items(clauses, items, costs), clauses)
+    return prune(choose_items(clauses, costs), clauses)
 
 
 def choices(
     encoding: Encoding, costs: Array | None, start: Sequence[int] = ()
 ) -> Iterator[tuple[int, Array]]:
     """Greedy choices without the matrix, each with the sample of unmet clauses behind it."""
-    chosen = list(start)
+    chosen, divisors = list(start), _divisors(costs, encoding.items)
     while len(sample := encoding.missed(chosen, _SAMPLE).clauses):
         poll(Progress("Choosing items"))
         if not sample.any():  # The clauses are all empty, so no item can help.
             return
-        chosen.append(_best_item(bitsets.frequencies(sample, encoding.items), costs))
+        chosen.append(_best_item(bitsets.frequencies(sample, encoding.items), divisors))
         yield chosen[-1], sample
 
 
@@ -75,4 +87,4 @@ def by_partition(
     steps = list(choices(encoding, costs, start))
     seen = np.concatenate([bitsets.empty(encoding.items), *(sample for _, sample in steps)])
     chosen = [*start, *(item for item, _ in steps)]
-    return prune(chosen, seen, encoding.sufficient), seen
+    return prune(chosen, DenseStore(seen, encoding.items), encoding.sufficient), seen

@@ -10,12 +10,10 @@ makes every existing folder unusable.
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from reducta_encodings.presolve.components import find_components
+from reducta_encodings.presolve.components import as_one, find_components
 from reducta_encodings.presolve.forced import take_forced
 from reducta_encodings.presolve.twins import cheapest, find_twins
-from reducta_encodings.runtime.kernels import Array
-from reducta_encodings.runtime.watch import poll
-from reducta_encodings.sets import bitsets
+from reducta_encodings.sets.store import ClauseStore
 
 
 @dataclass(frozen=True)
@@ -27,7 +25,7 @@ class Component:
         twins: For each new item, the original items that it stands for. Any one of them will do.
     """
 
-    clauses: Array
+    clauses: ClauseStore
     twins: list[list[int]]
 
     @property
@@ -55,34 +53,26 @@ class Presolved:
 
 
 def presolve(
-    clauses: Array, items: int, costs: Sequence[int] | None = None, split: bool = True
+    clauses: ClauseStore, costs: Sequence[int] | None = None, split: bool = True
 ) -> Presolved:
     """Apply the rules.
 
     Args:
         clauses: A simplified matrix: no clause is empty or lies inside another.
-        items: How many items there are.
         costs: If given, only the cheapest reducts matter, so each set keeps its cheapest twins.
         split: Whether to look for components. If not, all that is not forced is one.
     """
-    twins = find_twins(clauses, items)
+    twins = find_twins(clauses)
     if costs is not None:
         twins = [cheapest(each, costs) for each in twins]
     # From here on, item i stands for `twins[i]`.
-    clauses = bitsets.select(clauses, items, [each[0] for each in twins])
+    clauses = clauses.select([each[0] for each in twins])
     forced, clauses = take_forced(clauses)
     components = []
     if len(clauses):
-        masks = find_components(clauses, len(twins)) if split else [bitsets.union(clauses)]
-        components = [_component(clauses, twins, mask) for mask in masks]
+        components = [
+            Component(own, [twins[item] for item in members.tolist()])
+            for members, own in (find_components(clauses) if split else [as_one(clauses)])
+        ]
         components.sort(key=lambda component: component.items)
     return Presolved([twins[item] for item in forced], components)
-
-
-def _component(clauses: Array, twins: list[list[int]], mask: int) -> Component:
-    """The clauses over the items in `mask`, renumbered."""
-    poll()
-    members = bitsets.members_of(mask)
-    if len(members) < len(twins):
-        clauses = bitsets.select(clauses[bitsets.meeting(clauses, mask)], len(twins), members)
-    return Component(clauses, [twins[item] for item in members])

@@ -8,20 +8,19 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reducta_encodings.runtime.kernels import Array
-from reducta_encodings.sets import bitsets
+from reducta_encodings.sets.store import ClauseStore
 
 
-def find_twins(clauses: Array, items: int) -> list[list[int]]:
+def find_twins(clauses: ClauseStore) -> list[list[int]]:
     """The items that occur in some clause, as sets of twins. An item with no twin is a set alone.
 
     Sets that are in more clauses come first, then those with lower items. Items rise in a set.
     """
-    columns = bitsets.transpose(clauses, items)
-    counts = bitsets.sizes(columns)
+    counts = clauses.frequencies()
+    items = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].tolist()
     twins: dict[bytes, list[int]] = {}
-    for item in np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].tolist():
-        twins.setdefault(columns[item].tobytes(), []).append(item)
+    for item, column in zip(items, clauses.columns(items), strict=True):
+        twins.setdefault(column, []).append(item)
     return list(twins.values())
 
 

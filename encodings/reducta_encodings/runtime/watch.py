@@ -33,6 +33,9 @@ class Progress(NamedTuple):
         phase: What is going on, in words for a person, such as "Comparing objects".
         found: How many reducts or rules have been found so far, or None if the phase finds none.
         share: An estimate of the share of the phase that is done, from 0 to 1, or None.
+        total: An estimate of how many the phase would find in all, or None.
+        cost: In a search for a minimum, the cost of the best reduct so far, or None.
+        bound: In such a search, a cost that no reduct is below, or None.
 
     Example:
         >>> import pandas as pd
@@ -48,6 +51,9 @@ class Progress(NamedTuple):
     phase: str
     found: int | None = None
     share: float | None = None
+    total: int | None = None
+    cost: int | float | None = None
+    bound: int | float | None = None
 
 
 class _Clock:

@@ -19,6 +19,8 @@ MAX_CLAUSE_BYTES = 2 * 2**30
 _CHUNK_BITS = 2**22
 # Taking a bit off an integer copies it all, so past this length it is quicker to go by words.
 _LONG_MASK_BITS = 1024
+# So does setting a bit, and past this many members it is quicker to let NumPy set them all.
+_MANY_MEMBERS = 256
 
 
 def words_for(items: int) -> int:
@@ -47,6 +49,9 @@ def empty(items: int, sets: int = 0) -> Array:
 
 def mask_of(members: Iterable[int]) -> int:
     """The set of these members, as an integer."""
+    members = list(members)
+    if len(members) > _MANY_MEMBERS:
+        return to_mask(from_lists([members], max(members) + 1)[0])
     mask = 0
     for member in members:
         mask |= 1 << int(member)
@@ -162,7 +167,7 @@ def transpose(sets: Array, items: int) -> Array:
     return columns
 
 
-def select(sets: Array, items: int, kept: Sequence[int]) -> Array:
+def select(sets: Array, items: int, kept: Sequence[int] | Array) -> Array:
     """The sets over the `kept` items alone, renumbered in that order."""
     selected = empty(len(kept), len(sets))
     for start, flags in unpacked_chunks(sets, items):

@@ -39,6 +39,19 @@ class Matrix(NamedTuple):
         """The `count` shortest clauses, or all of them, by size. Ties keep their order."""
         return self.rows(np.argsort(bitsets.sizes(self.clauses), kind="stable")[:count])
 
-    def core(self) -> list[int]:
-        """The items that are a clause on their own, and so are in every reduct."""
-        return bitsets.members_of(bitsets.union(self.clauses[bitsets.sizes(self.clauses) == 1]))
+
+class Demands(NamedTuple):
+    """Clauses of which a sufficient set must hold not just one item, but so many.
+
+    Attributes:
+        clauses: A row of words for each clause.
+        needed: How many of its items each clause demands, from 1 up.
+    """
+
+    clauses: Array
+    needed: Array
+
+    @classmethod
+    def plain(cls, clauses: Array) -> "Demands":
+        """Clauses that each demand one item."""
+        return cls(clauses, np.ones(len(clauses), np.int64))

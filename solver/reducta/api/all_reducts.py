@@ -7,6 +7,7 @@ from typing import Any
 
 from reducta.api.reducts import Reducts
 from reducta.api.reducts_stream import ListState, Opened
+from reducta.common.choices import Measure
 from reducta.common.dialect import option
 from reducta.common.names import Selection
 from reducta.engines import registry
@@ -14,6 +15,7 @@ from reducta.problems.problem import Problem
 from reducta.questions.lease import Lease
 from reducta.questions.question import Question
 from reducta.questions.running import Running, WorkDir
+from reducta.questions.strictness import as_demanded
 from reducta_encodings.runtime.errors import InputError
 from reducta_encodings.runtime.watch import Deferred
 
@@ -35,6 +37,9 @@ def all_reducts(
     given: Selection = (),
     without: Selection = (),
     max_size: int | None = None,
+    error: float | None = None,
+    measure: Measure | None = None,
+    redundancy: int = 1,
     limit: int | None = None,
     engine: str = "auto",
     threads: int | None = None,
@@ -50,6 +55,11 @@ def all_reducts(
         given: Items that are in every answer.
         without: Items that are in no answer.
         max_size: The most items in an answer, counting the given ones.
+        error: The share of the rows or clauses, from 0 to 1, that an answer may lose beyond those
+            that all the items lose.
+        measure: What `error` counts in a table with a decision: `uncertain` rows (the default), or
+            `errors` of the majority in each granule.
+        redundancy: An answer must still suffice after the loss of one item fewer than this.
         limit: The most reducts to list.
         engine: `sat`, `search`, a registered engine, or `auto` to choose by the problem.
         threads: How many to use; by default, one for each core.
@@ -75,6 +85,7 @@ def all_reducts(
             f"{option('limit')} and {option('work_dir')} contradict each other: "
             "only a whole list resumes"
         )
+    problem = as_demanded(problem, given, error, measure, redundancy)
     question = Question(problem, given, without, max_size)
     lease = None if work_dir is None else Lease(work_dir)
     running = Running(engine, threads, executor, work_dir).for_lazy_list()

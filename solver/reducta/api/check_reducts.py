@@ -24,9 +24,9 @@ from reducta.problems.problem import Problem
 from reducta.questions.question import require_problem
 from reducta.results.base import LongField, LongResult, Section, joined, strings
 from reducta_encodings.runtime.errors import Stopped
-from reducta_encodings.runtime.kernels import Array
 from reducta_encodings.runtime.watch import Progress, Watch, poll
 from reducta_encodings.sets import bitsets
+from reducta_encodings.sets.store import ClauseStore
 
 Names = tuple[Hashable, ...]
 
@@ -148,10 +148,10 @@ def _fault(problem: Problem, members: list[int], meets: list[int]) -> str | None
     return None
 
 
-def _another(clauses: Array, items: int, known: Iterable[int]) -> list[int] | None:
+def _another(clauses: ClauseStore, known: Iterable[int]) -> list[int] | None:
     """A reduct that is not among the known masks, if there is one."""
-    lister = lister_of(policy.choose(AUTO, policy.Auditing()), clauses, items, Limits())
-    parts = [whole(items)._replace(known=tuple(known))]
+    lister = lister_of(policy.choose(AUTO, policy.Auditing()), clauses, Limits())
+    parts = [whole(clauses.items)._replace(known=tuple(known))]
     while parts:
         poll(Progress("Looking for another reduct", share=1 - sum(part.share for part in parts)))
         found = next(lister.run(parts, _EFFORT), None)
@@ -196,7 +196,7 @@ def check_reducts(
             entries.append(problem.find_items(names, f"entry {entry}"))
         items = len(problem.items)
         clauses = problem.encoding.build_matrix().clauses
-        meets = list(map(bitsets.to_mask, bitsets.transpose(clauses, items)))
+        meets = list(map(bitsets.to_mask, bitsets.transpose(clauses.words, items)))
         right = []
         for entry, members in enumerate(entries, 1):
             poll()
@@ -204,7 +204,7 @@ def check_reducts(
                 wrong.append(Wrong(entry, problem.named(members), reason))
             else:
                 right.append(bitsets.mask_of(members))
-        another = _another(clauses, items, dict.fromkeys(right))
+        another = _another(clauses, dict.fromkeys(right))
         if another is not None:
             return Audit(len(entries), wrong, problem.named(another), Status.NO)
         return Audit(len(entries), wrong, status=Status.NO if wrong else Status.COMPLETE)

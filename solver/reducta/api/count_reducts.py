@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from reducta.api.long_integers import printable
+from reducta.common.choices import Measure
 from reducta.common.names import Selection, counted
 from reducta.common.status import Status
 from reducta.engines import registry
@@ -14,6 +15,7 @@ from reducta.engines.listing import Counts, Enumeration
 from reducta.problems.problem import Problem
 from reducta.questions.question import NoReductError, Question, none_because
 from reducta.questions.running import Running, WorkDir
+from reducta.questions.strictness import as_demanded
 from reducta.results.base import LongField, LongResult, Section, joined, padded, strings
 from reducta_encodings.runtime.errors import Stopped
 from reducta_encodings.runtime.watch import Watch
@@ -186,6 +188,9 @@ def count_reducts(
     given: Selection = (),
     without: Selection = (),
     max_size: int | None = None,
+    error: float | None = None,
+    measure: Measure | None = None,
+    redundancy: int = 1,
     engine: str = "auto",
     threads: int | None = None,
     time_limit: float | None = None,
@@ -199,6 +204,11 @@ def count_reducts(
         given: Items that are in every answer.
         without: Items that are in no answer.
         max_size: The most items in an answer, counting the given ones.
+        error: The share of the rows or clauses, from 0 to 1, that an answer may lose beyond those
+            that all the items lose.
+        measure: What `error` counts in a table with a decision: `uncertain` rows (the default), or
+            `errors` of the majority in each granule.
+        redundancy: An answer must still suffice after the loss of one item fewer than this.
         engine: `sat`, `search`, a registered engine, or `auto` to choose by the problem.
         threads: How many to use; by default, one for each core.
         time_limit: Seconds after which the count so far is returned, marked as `stopped`.
@@ -218,6 +228,7 @@ def count_reducts(
         True
     """
     registry.require_listing(engine)
+    problem = as_demanded(problem, given, error, measure, redundancy)
     question = Question(problem, given, without, max_size)
     running = Running(engine, threads, executor, work_dir)
     try:

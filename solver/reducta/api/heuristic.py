@@ -12,7 +12,7 @@ import numpy as np
 from reducta.api.chosen import Chosen
 from reducta.api.inputs import Costs, costs_from
 from reducta.api.validating import answer_and_validate
-from reducta.common.choices import HeuristicMethod
+from reducta.common.choices import HeuristicMethod, Measure
 from reducta.common.dialect import option
 from reducta.common.names import Selection, counted, one_of
 from reducta.common.status import Status
@@ -21,12 +21,14 @@ from reducta.engines.parallel.workers import Workers
 from reducta.engines.registry import AUTO
 from reducta.problems.problem import Problem
 from reducta.questions.question import NoReductError, Question, plain
+from reducta.questions.strictness import as_demanded
 from reducta_encodings.kinds.restriction import Restricted
 from reducta_encodings.presolve import greedy
 from reducta_encodings.relations.decisions_met import conflicting
 from reducta_encodings.runtime.errors import InputError, Stopped
 from reducta_encodings.runtime.watch import Watch
 from reducta_encodings.sets import bitsets
+from reducta_encodings.sets.store import DenseStore
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -77,7 +79,7 @@ def _without_loss(question: Question, method: HeuristicMethod) -> tuple[list[int
     if method == "auto":
         method = "partition" if encoding.greedy_needs_no_matrix() else "matrix"
     if method == "matrix":
-        chosen = greedy.by_matrix(encoding.build_matrix().clauses, encoding.items, costs)
+        chosen = greedy.by_matrix(encoding.build_matrix().clauses, costs)
     else:
         chosen, _ = greedy.by_partition(encoding, costs)
     if question.room is None or len(chosen) <= question.room:
@@ -127,7 +129,7 @@ def _within_error(question: Question, error: float) -> tuple[list[int], float]:
             # The choices may end early, on pairs that only the excluded columns tell apart.
             item = min(set(allowed) - {*question.given, *chosen})
         chosen.append(item)
-    no_clauses = bitsets.empty(question.items)
+    no_clauses = DenseStore(bitsets.empty(question.items), question.items)
     chosen = greedy.prune(chosen, no_clauses, lambda rest: lost(rest) <= allowance)
     return chosen, lost(chosen) / rows
 
@@ -160,6 +162,8 @@ def heuristic(
     max_size: int | None = None,
     method: HeuristicMethod = "auto",
     error: float | None = None,
+    measure: Measure | None = None,
+    redundancy: int = 1,
     time_limit: float | None = None,
     validate: bool = False,
     seed: int = 0,
@@ -175,7 +179,11 @@ def heuristic(
         max_size: The most items in an answer, counting the given ones.
         method: `matrix` is Algorithm 4.7 on the simplified matrix, `partition` works from the rows
             with no matrix, and `auto` takes the quicker.
-        error: The share of a table's rows, from 0 to 1, that may leave the positive region.
+        error: The share of the rows or clauses, from 0 to 1, that an answer may lose beyond those
+            that all the items lose.
+        measure: What `error` counts in a table with a decision: `uncertain` rows (the default), or
+            `errors` of the majority in each granule.
+        redundancy: An answer must still suffice after the loss of one item fewer than this.
         time_limit: Seconds after which the work is given up.
         validate: Whether to measure how this way of choosing does on held-out rows, and what size
             it gives for shuffled decisions. It needs a table with a decision.
@@ -201,6 +209,7 @@ def heuristic(
             f"{option('error')} and {option('method', 'matrix')} contradict each other: "
             "clauses count no rows"
         )
+    problem = as_demanded(problem, given, None, measure, redundancy)
     question = Question(problem, given, without, max_size, costs_from(costs))
     ask = partial(heuristic_of, method=method, error=error)
     with Watch.within(time_limit).active():

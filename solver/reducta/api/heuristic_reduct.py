@@ -4,7 +4,7 @@ from collections.abc import Hashable
 
 from reducta.api.heuristic import heuristic
 from reducta.api.inputs import Costs
-from reducta.common.choices import HeuristicMethod
+from reducta.common.choices import HeuristicMethod, Measure
 from reducta.common.names import Selection
 from reducta.problems.problem import Problem
 from reducta.questions.question import NoReductError
@@ -20,6 +20,8 @@ def heuristic_reduct(
     max_size: int | None = None,
     method: HeuristicMethod = "auto",
     error: float | None = None,
+    measure: Measure | None = None,
+    redundancy: int = 1,
     time_limit: float | None = None,
 ) -> tuple[Hashable, ...]:
     """Find one reduct quickly, as `heuristic` does, and give just its names.
@@ -33,7 +35,11 @@ def heuristic_reduct(
         max_size: The most items in an answer, counting the given ones.
         method: `matrix` is Algorithm 4.7 on the simplified matrix, `partition` works from the rows
             with no matrix, and `auto` takes the quicker.
-        error: The share of a table's rows, from 0 to 1, that may leave the positive region.
+        error: The share of the rows or clauses, from 0 to 1, that an answer may lose beyond those
+            that all the items lose.
+        measure: What `error` counts in a table with a decision: `uncertain` rows (the default), or
+            `errors` of the majority in each granule.
+        redundancy: An answer must still suffice after the loss of one item fewer than this.
         time_limit: Seconds after which the work is given up.
 
     Returns:
@@ -57,6 +63,8 @@ def heuristic_reduct(
         max_size=max_size,
         method=method,
         error=error,
+        measure=measure,
+        redundancy=redundancy,
         time_limit=time_limit,
     )
     if found.reason:

@@ -25,7 +25,7 @@ from reducta.results.base import (
 )
 from reducta_encodings.runtime.kernels import Array
 from reducta_encodings.sets import bitsets
-from reducta_encodings.sets.matrix import Matrix
+from reducta_encodings.sets.store import ClauseStore, StoredMatrix
 
 Names = tuple[Hashable, ...]
 
@@ -51,14 +51,14 @@ class DiscernibilityMatrix(LongResult):
     """
 
     problem: Problem
-    coded: Matrix
+    coded: StoredMatrix
     full: bool
     unlisted: Array
 
     @cached_property
     def clauses(self) -> list[Names]:
         """The items of each clause."""
-        return list(map(self.problem.named, bitsets.to_lists(self.coded.clauses)))
+        return list(map(self.problem.named, self.coded.clauses.lists.as_python()))
 
     @cached_property
     def pairs(self) -> list[Names]:
@@ -68,10 +68,11 @@ class DiscernibilityMatrix(LongResult):
     @cached_property
     def core(self) -> Names:
         """The items that are a clause on their own, and so are in every reduct."""
-        alone = 0
-        for clauses in (self.coded.clauses, self.unlisted):
-            alone |= bitsets.union(clauses[bitsets.sizes(clauses) == 1])
-        return self.problem.named(bitsets.members_of(alone))
+        return self.problem.named(self._with_unlisted().core())
+
+    def _with_unlisted(self) -> ClauseStore:
+        clauses = self.coded.clauses
+        return clauses.with_more(self.unlisted) if len(self.unlisted) else clauses
 
     @property
     def reason(self) -> str | None:
@@ -140,10 +141,7 @@ class DiscernibilityMatrix(LongResult):
     def export_pieces(self, format: str, costs: Costs | None = None) -> Iterator[str]:
         """The text of `export`, in pieces of whole lines."""
         question = Question(self.problem, costs=costs_from(costs))
-        clauses = self.coded.clauses
-        if len(self.unlisted):
-            clauses = np.concatenate([clauses, self.unlisted])
-        names = strings(self.problem.items)
+        clauses, names = self._with_unlisted(), strings(self.problem.items)
         return solver_files.pieces(format, clauses, names, question.weights, question.unit)
 
     def export(self, format: str, costs: Costs | None = None) -> str:
@@ -188,7 +186,7 @@ def matrix(problem: Problem, *, full: bool = False) -> DiscernibilityMatrix:
     """
     require_problem(problem)
     if full:
-        coded = problem.full_matrix()
+        coded = StoredMatrix.of(problem.full_matrix(), len(problem.items))
         return DiscernibilityMatrix(problem, coded, full, problem.clauses_of_no_pair())
     coded = problem.encoding.build_matrix()
     return DiscernibilityMatrix(problem, coded, full, bitsets.empty(len(problem.items)))
@@ -212,4 +210,4 @@ def core(problem: Problem) -> Names:
         ('a',)
     """
     require_problem(problem)
-    return problem.named(problem.encoding.build_matrix().core())
+    return problem.named(problem.encoding.build_matrix().clauses.core())

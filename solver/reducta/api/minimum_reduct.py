@@ -10,6 +10,7 @@ from reducta.api.chosen import Chosen
 from reducta.api.heuristic import heuristic_of
 from reducta.api.inputs import Costs, costs_from
 from reducta.api.validating import answer_and_validate
+from reducta.common.choices import Measure
 from reducta.common.names import Selection
 from reducta.common.status import Status
 from reducta.engines import registry
@@ -17,6 +18,7 @@ from reducta.engines.minimum import find_minimum
 from reducta.engines.parallel.workers import Workers, workers_for
 from reducta.problems.problem import Problem
 from reducta.questions.question import NoReductError, Question, plain
+from reducta.questions.strictness import as_demanded
 from reducta_encodings.runtime.errors import Stopped
 from reducta_encodings.runtime.watch import Watch
 
@@ -105,6 +107,9 @@ def minimum_reduct(
     given: Selection = (),
     without: Selection = (),
     max_size: int | None = None,
+    error: float | None = None,
+    measure: Measure | None = None,
+    redundancy: int = 1,
     engine: str = "auto",
     threads: int | None = None,
     time_limit: float | None = None,
@@ -121,6 +126,11 @@ def minimum_reduct(
         given: Items that are in every answer.
         without: Items that are in no answer.
         max_size: The most items in an answer, counting the given ones.
+        error: The share of the rows or clauses, from 0 to 1, that an answer may lose beyond those
+            that all the items lose.
+        measure: What `error` counts in a table with a decision: `uncertain` rows (the default), or
+            `errors` of the majority in each granule.
+        redundancy: An answer must still suffice after the loss of one item fewer than this.
         engine: `sat`, `ilp`, `search`, a registered engine, or `auto` to choose by the problem.
         threads: How many to use; by default, one for each core.
         time_limit: Seconds after which the best reduct so far is returned, with a lower bound.
@@ -144,6 +154,7 @@ def minimum_reduct(
         ('a', 'c')
     """
     registry.find(engine)  # An unknown name is refused before any work.
+    problem = as_demanded(problem, given, error, measure, redundancy)
     question = Question(problem, given, without, max_size, costs_from(costs))
     with Watch.within(time_limit).active(), workers_for(threads, executor) as workers:
         ask = partial(minimum_of, engine=engine, workers=workers)

@@ -9,6 +9,7 @@ from reducta.api.inputs import Costs, costs_from
 from reducta.api.minimum_reduct import minimum_of
 from reducta.api.reducts import Reducts
 from reducta.api.reducts_stream import ListState, Opened
+from reducta.common.choices import Measure
 from reducta.common.names import Selection
 from reducta.engines import policy, registry
 from reducta.engines.listing import Enumeration
@@ -18,6 +19,7 @@ from reducta.engines.weights import are_weighted
 from reducta.problems.problem import Problem
 from reducta.questions.question import NoReductError, Question
 from reducta.questions.running import Running
+from reducta.questions.strictness import as_demanded
 from reducta_encodings.runtime.errors import Stopped
 from reducta_encodings.runtime.watch import Deferred
 
@@ -47,6 +49,9 @@ def minimum_reducts(
     given: Selection = (),
     without: Selection = (),
     max_size: int | None = None,
+    error: float | None = None,
+    measure: Measure | None = None,
+    redundancy: int = 1,
     limit: int | None = None,
     engine: str = "auto",
     threads: int | None = None,
@@ -63,6 +68,11 @@ def minimum_reducts(
         given: Items that are in every answer.
         without: Items that are in no answer.
         max_size: The most items in an answer, counting the given ones.
+        error: The share of the rows or clauses, from 0 to 1, that an answer may lose beyond those
+            that all the items lose.
+        measure: What `error` counts in a table with a decision: `uncertain` rows (the default), or
+            `errors` of the majority in each granule.
+        redundancy: An answer must still suffice after the loss of one item fewer than this.
         limit: The most reducts to list.
         engine: `sat`, `ilp`, `search`, a registered engine, or `auto` to choose by the problem.
         threads: How many to use; by default, one for each core.
@@ -85,6 +95,7 @@ def minimum_reducts(
         ([('b',), ('a', 'c')], 2)
     """
     registry.require_listing_minima(engine)
+    problem = as_demanded(problem, given, error, measure, redundancy)
     question = Question(problem, given, without, max_size, costs_from(costs))
     opener = partial(_opened, question, Running(engine, threads, executor).for_lazy_list())
     return Reducts(question, opener, limit, sort_up_to, Deferred(time_limit))

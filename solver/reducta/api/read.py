@@ -38,16 +38,20 @@ def read(path: File, **keywords: Any) -> Problem:
 
     Args:
         path: The file, which may be gzipped, or "-" for standard input.
-        as_: "table", "covering" or "clauses". By default the file decides.
+        as_: "table", "covering", "set-cover" or "clauses". By default the file decides.
         input_format: The file's format. By default its content and its name decide.
         header: Whether the first row names the columns. By default its cells decide.
         skip: How many lines to pass over at the top.
         skip_footer: How many lines to pass over at the bottom.
+        transpose: Whether the file has the items in its rows. Its first column then becomes the
+            header, and its header names the objects.
         separator: The character between cells or names, or the word "tab" or "space".
         encoding: The text's encoding, if it is not UTF-8, UTF-16 or Windows-1252.
         sheet: The sheet of a workbook. By default it is the first that holds a table.
         index: The column that names the objects.
         drop: Columns or blocks to leave out.
+        long: For a set cover with a pair on each row, the column of the objects and then that of
+            the items.
         decimal: The decimal mark, "." or ",", where it is in doubt.
         na: Further spellings of a missing value.
         text: Columns to compare as text, not as numbers.
@@ -63,7 +67,8 @@ def read(path: File, **keywords: Any) -> Problem:
         type: From 1 to 7, the operators that a covering's reduct keeps. The default is 5.
 
     Returns:
-        A `Table`, a `Covering` or `Clauses`. Its `notes` say what was skipped or assumed.
+        A `Table`, a `Covering`, a `SetCover` or `Clauses`. Its `notes` say what was skipped or
+        assumed.
 
     Raises:
         InputError: If the file cannot be read as asked, or a keyword is unknown or does not apply.

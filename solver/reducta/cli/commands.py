@@ -9,7 +9,7 @@ import typer
 from typer import Option
 
 import reducta
-from reducta.cli import learning, mgrs
+from reducta.cli import learning, listing, mgrs
 from reducta.cli.group import Group
 from reducta.cli.options import (
     Choosing,
@@ -24,10 +24,10 @@ from reducta.cli.options import (
     Seed,
     SizesOnly,
     Spreading,
+    Strictness,
     Targeting,
     Threads,
     Validate,
-    WorkDir,
     names,
 )
 from reducta.cli.render import FORMATS, SORTED_UP_TO, show, show_data, show_export, show_reducts
@@ -106,56 +106,8 @@ def matrix(
             show_export(run, result, chosen, costs)
 
 
-@app.action("all")
-def all_(
-    file: File,
-    *,
-    choosing: Choosing,
-    limit: Limit = None,
-    reading: Reading,
-    engine: Engine = "auto",
-    spreading: Spreading,
-    work_dir: WorkDir = None,
-    format: Format = None,
-    common: Common,
-) -> None:
-    """Every reduct, one on each line.
-
-    \b
-    reducta all table.csv --engine sat
-    reducta all table.csv --max-size 5 --without biopsy -o reducts.jsonl
-    """
-    with running(common, format) as run:
-        run.resume_in(work_dir)
-        problem = run.read(file, reading, items=names(choosing.given))
-        options = run.search_keywords(choosing, engine, spreading)
-        reducts = reducta.all_reducts(
-            problem, limit=limit, work_dir=work_dir, sort_up_to=SORTED_UP_TO, **options
-        )
-        show_reducts(run, reducts)
-
-
-@app.action("count")
-def count(
-    file: File,
-    *,
-    choosing: Choosing,
-    reading: Reading,
-    engine: Engine = "auto",
-    spreading: Spreading,
-    work_dir: WorkDir = None,
-    format: Format = None,
-    common: Common,
-) -> None:
-    """How many reducts there are, by size and by item.
-
-    \b
-    reducta count table.csv --discretize quantile --work-dir progress
-    """
-    with running(common, format) as run:
-        problem = run.read(file, reading, items=names(choosing.given))
-        options = run.search_keywords(choosing, engine, spreading)
-        show(run, reducta.count_reducts(problem, work_dir=work_dir, **options))
+for name, command in listing.COMMANDS.items():
+    app.action(name)(command)
 
 
 @app.action("minimum")
@@ -165,6 +117,7 @@ def minimum(
     every: Annotated[bool, Option("--all", help="Every smallest or cheapest reduct.")] = False,
     costs: Costs = None,
     choosing: Choosing,
+    strictness: Strictness,
     limit: Limit = None,
     validate: Validate = False,
     seed: Seed = 0,
@@ -186,7 +139,7 @@ def minimum(
         if validate and every:
             raise InputError("--validate judges one reduct, so it does not go with --all")
         problem = run.read(file, reading, costs, items=names(choosing.given))
-        options = run.search_keywords(choosing, engine, spreading)
+        options = run.search_keywords(choosing, engine, spreading) | strictness.keywords()
         if every:
             reducts = reducta.minimum_reducts(
                 problem, costs, limit=limit, sort_up_to=SORTED_UP_TO, **options
@@ -202,11 +155,9 @@ def heuristic(
     file: File,
     *,
     method: Annotated[choices.HeuristicMethod, Option(help="matrix is Algorithm 4.7.")] = "auto",
-    error: Annotated[
-        float | None, Option(metavar="SHARE", help="Rows that may leave the positive region.")
-    ] = None,
     costs: Costs = None,
     choosing: Choosing,
+    strictness: Strictness,
     validate: Validate = False,
     seed: Seed = 0,
     reading: Reading,
@@ -220,9 +171,9 @@ def heuristic(
     """
     with running(common, format) as run:
         problem = run.read(file, reading, costs, items=names(choosing.given))
-        options = choosing.keywords()
+        options = choosing.keywords() | strictness.keywords()
         options |= {"validate": validate, "seed": seed}
-        show(run, reducta.heuristic(problem, costs, method=method, error=error, **options))
+        show(run, reducta.heuristic(problem, costs, method=method, **options))
 
 
 def _time_to_search(rows: int) -> float:

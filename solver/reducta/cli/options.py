@@ -30,6 +30,12 @@ Validate = Annotated[
     bool, Option("--validate", help="Also try this way of choosing on held-out rows, and by luck.")
 ]
 MaxSize = Annotated[int | None, Option("--max-size", metavar="K", help="At most K items.")]
+Measure = Annotated[
+    choices.Measure | None, Option("--measure", help="What counts as lost, with a decision.")
+]
+Redundancy = Annotated[
+    int, Option("--redundancy", metavar="R", help="Still suffice when any R - 1 items fail.")
+]
 Limit = Annotated[int | None, Option("--limit", metavar="N", help="Stop after N.")]
 Costs = Annotated[Path | None, Option("--costs", metavar="FILE", help="Rows of item, cost.")]
 Engine = Annotated[
@@ -147,6 +153,21 @@ class Choosing:
             "without": names(self.without),
             "max_size": self.max_size,
         }
+
+
+@dataclass
+class Strictness:
+    """How much less, or more, an answer must do than a plain reduct."""
+
+    error: Annotated[
+        float | None, Option(metavar="SHARE", help="The share of the rows that may be lost.")
+    ] = None
+    measure: Measure = None
+    redundancy: Redundancy = 1
+
+    def keywords(self) -> dict[str, Any]:
+        """The keywords of a question."""
+        return {"error": self.error, "measure": self.measure, "redundancy": self.redundancy}
 
 
 @dataclass

@@ -22,6 +22,7 @@ InputFormat = Literal[
 ]
 DecimalMark = Literal[".", ","]
 Preserve = Literal["positive-region", "generalized-decision", "pairs"]
+Measure = Literal["uncertain", "errors"]
 Missing = Literal["value", "any"]
 Discretize = Literal["auto", "quantile", "width", "mdl", "cuts"]
 HeuristicMethod = Literal["auto", "matrix", "partition"]

@@ -49,7 +49,10 @@ class ReadingOptions:
     as_: str | None = field(
         default=None,
         metadata=_about(
-            "word", "KIND", "table, covering or clauses. By default the file decides.", True
+            "word",
+            "KIND",
+            "table, covering, set-cover or clauses. By default the file decides.",
+            True,
         ),
     )
     input_format: InputFormat | None = field(
@@ -77,6 +80,12 @@ class ReadingOptions:
         default=None,
         metadata=_about("number", "N", "Pass over this many lines at the bottom.", True),
     )
+    transpose: bool = field(
+        default=False,
+        metadata=_about(
+            "flag", None, "The file has the items in its rows, and the objects in its header.", True
+        ),
+    )
     separator: str | None = field(
         default=None,
         metadata=_about(
@@ -102,6 +111,12 @@ class ReadingOptions:
         default=None, metadata=_about("name", "COLUMN", "The column that names the objects.")
     )
     drop: Selection = field(default=None, metadata=_about("names", "COLUMNS", "Leave these out."))
+    long: Selection = field(
+        default=None,
+        metadata=_about(
+            "names", "OBJECT,ITEM", "A set cover with a pair on each row, in these two columns."
+        ),
+    )
     decimal: DecimalMark | None = field(
         default=None, metadata=_about(DecimalMark, None, "The decimal mark, where it is in doubt.")
     )

@@ -84,13 +84,13 @@ def _candidates(
 
 def _smallest(encoding: Encoding) -> list[int]:
     """A smallest reduct of a few items: the greedy one, unless some subset is smaller."""
-    presolved = presolve(encoding.build_matrix().clauses, encoding.items)
+    presolved = presolve(encoding.build_matrix().clauses)
     chosen = [group[0] for group in presolved.forced]
     for component in presolved.components:
-        best = greedy.by_matrix(component.clauses, component.items)
+        best = greedy.by_matrix(component.clauses)
         subsets = np.arange(1 << component.items, dtype=np.uint64)
         subsets = subsets[np.bitwise_count(subsets) < len(best)]
-        for clause in component.clauses[:, 0]:
+        for clause in component.clauses.words[:, 0]:
             poll()
             subsets = subsets[subsets & clause != 0]
         if len(subsets):

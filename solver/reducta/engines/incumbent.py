@@ -15,6 +15,8 @@ from reducta_encodings.kinds.encoding import Encoding
 from reducta_encodings.presolve import greedy
 from reducta_encodings.runtime.kernels import Array
 from reducta_encodings.sets import bitsets
+from reducta_encodings.sets.matrix import Demands
+from reducta_encodings.sets.store import ClauseStore
 
 # The value of `good_enough` that asks for a proof, since no reduct costs less than 0.
 NOTHING_IS_ENOUGH = -1
@@ -27,7 +29,8 @@ class Incumbent:
     """One question of a minimum, with the best answer to it so far.
 
     Attributes:
-        clauses: The clauses as bitsets: all of them, unless there is an oracle.
+        clauses: The clauses: all of them, unless there is an oracle.
+        demands: How many of its items each clause needs. More than one comes only from an oracle.
         costs: A whole number from 0 up for each item.
         items: How many items there are.
         weighted: Whether any cost is other than 1.
@@ -42,13 +45,14 @@ class Incumbent:
 
     def __init__(
         self,
-        clauses: Array,
+        clauses: ClauseStore,
         costs: Array,
         max_size: int | None = None,
         oracle: Encoding | None = None,
         blocked: Sequence[int] = (),
     ) -> None:
         self.clauses = clauses
+        self.demands = np.ones(len(clauses), np.int64)
         self.costs = costs
         self.items = len(costs)
         self.weighted = are_weighted(costs)
@@ -62,7 +66,7 @@ class Incumbent:
         self.good_enough = NOTHING_IS_ENOUGH
 
     @classmethod
-    def started(cls, clauses: Array, costs: Array, max_size: int | None) -> Self:
+    def started(cls, clauses: ClauseStore, costs: Array, max_size: int | None) -> Self:
         """An incumbent with a greedy reduct and a packing bound, which often settle it."""
         incumbent = cls(clauses, costs, max_size)
         incumbent.record_greedy()
@@ -87,7 +91,7 @@ class Incumbent:
     @property
     def density(self) -> float:
         """The share of the items that the average clause holds."""
-        return float(bitsets.sizes(self.clauses).sum()) / max(1, len(self.clauses) * self.items)
+        return self.clauses.density
 
     def cost_of(self, chosen: Sequence[int]) -> int:
         """The exact cost of these items."""
@@ -101,9 +105,15 @@ class Incumbent:
         """Take note of a proof that no reduct which beats `best` costs less than `bound`."""
         self.lower = max(self.lower, min(bound, self.upper))
 
-    def learn(self, clauses: Array) -> None:
-        """Add clauses that every reduct must meet."""
-        self.clauses = np.concatenate([self.clauses, clauses])
+    def learn(self, more: Demands) -> None:
+        """Add, after those that are known, clauses that every reduct must meet."""
+        self.clauses = self.clauses.with_more(more.clauses)
+        self.demands = np.concatenate([self.demands, more.needed])
+
+    def simplify(self) -> None:
+        """Drop the clauses that hold another. Every demand must be one."""
+        self.clauses = self.clauses.simplified()
+        self.demands = self.demands[: len(self.clauses)]
 
     def offer(self, chosen: Sequence[int]) -> bool:
         """Prune a set to a reduct, and keep that if it is the best so far.
@@ -112,7 +122,7 @@ class Incumbent:
             Whether the set is sufficient. If only the oracle knew that it is not, clauses that it
             fails have been learned.
         """
-        if not bitsets.meeting(self.clauses, bitsets.mask_of(chosen)).all():
+        if (self.clauses.hits(chosen) < self.demands).any():
             return False
         # Pruning goes from last to first, so this drops the dearest items by preference.
         chosen = sorted(chosen, key=lambda item: self.costs[item])
@@ -121,7 +131,7 @@ class Incumbent:
             return True
         missed = self.oracle.missed(chosen, _LEARNED_AT_ONCE).clauses
         if len(missed):
-            self.learn(missed)
+            self.learn(Demands.plain(missed))
             return False
         self.record(greedy.prune(chosen, self.clauses, self.oracle.sufficient))
         return True
@@ -137,16 +147,16 @@ class Incumbent:
     def record_greedy(self, start: Sequence[int] = ()) -> None:
         """Record a greedy reduct. With an oracle, grow it from `start` and learn on the way."""
         if self.oracle is None:
-            self.record(greedy.by_matrix(self.clauses, self.items, self.costs))
+            self.record(greedy.by_matrix(self.clauses, self.costs))
             return
         reduct, seen = greedy.by_partition(self.oracle, self.costs, start)
         self.record(reduct)
         if start:
-            self.learn(seen)
+            self.learn(Demands.plain(seen))
 
     def bound_by_packing(self) -> None:
         """Raise the bound by disjoint clauses, each of which needs an item of its own."""
-        clauses = self.clauses[np.argsort(bitsets.sizes(self.clauses), kind="stable")]
+        clauses = self.clauses.shortest().words
         bound = 0
         while len(clauses):
             mask = bitsets.to_mask(clauses[0])

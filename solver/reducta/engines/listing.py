@@ -144,7 +144,7 @@ class Enumeration:
 
     def _journal(self, place: int, limits: Limits, counting: bool = False) -> Journal:
         component = self.presolved.components[place]
-        lister = lister_of(self.engine, component.clauses, component.items, limits)
+        lister = lister_of(self.engine, component.clauses, limits)
         copies = [len(group) for group in component.twins] if counting else None
         workers = workers_of(self.engine, self.workers)
         return Journal(Job(lister, copies), workers, self.store, f"component-{place}")

@@ -19,7 +19,6 @@ from reducta.engines.incumbent import Incumbent
 from reducta.engines.weights import rounded_down
 from reducta_encodings.runtime.kernels import Array, at, kernel, sized
 from reducta_encodings.sets import bitsets
-from reducta_encodings.sets.matrix import Matrix
 
 # Turns seconds of effort into visits: about what one core makes.
 _VISITS_PER_SECOND = 300_000_000
@@ -312,7 +311,7 @@ class LocalSearch:
     def _first_clauses(self) -> Array:
         """The clauses to start on: the shortest, as many as fit."""
         most = _FIRST_CLAUSES if self._incumbent.oracle else None
-        clauses = Matrix.unpaired(self._incumbent.clauses).shortest(most).clauses
+        clauses = self._incumbent.clauses.shortest(most).words
         fitting: Array = clauses[np.cumsum(bitsets.sizes(clauses)) <= _FIRST_MEMBERS]
         return fitting
 
@@ -320,12 +319,14 @@ class LocalSearch:
         """Offer the walk's set, and take in clauses that it fails. Returns the cost in visits."""
         incumbent = self._incumbent
         chosen = walk.chosen[: walk.state[_CHOSEN]].tolist()
-        visits = _OFFER_VISITS + _OFFER_VISITS_PER_WORD * incumbent.clauses.size
+        visits = _OFFER_VISITS + _OFFER_VISITS_PER_WORD * incumbent.clauses.words.size
         if incumbent.offer(chosen):
             self._below = int(walk.state[_COST])
         else:
-            unmet = ~bitsets.meeting(incumbent.clauses, bitsets.mask_of(chosen))
-            self._walk = self._walk_with(incumbent.clauses[unmet][:_MOST_ADDED_CLAUSES], chosen)
+            unmet = incumbent.clauses.hits(chosen) == 0
+            self._walk = self._walk_with(
+                incumbent.clauses.words[unmet][:_MOST_ADDED_CLAUSES], chosen
+            )
         return visits + _OFFER_VISITS_PER_ITEM * len(chosen)
 
     def _walk_with(self, clauses: Array, chosen: list[int]) -> _Walk:

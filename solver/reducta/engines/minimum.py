@@ -24,7 +24,8 @@ from reducta_encodings.runtime.errors import Stopped
 from reducta_encodings.runtime.kernels import Array
 from reducta_encodings.runtime.watch import poll
 from reducta_encodings.sets import bitsets
-from reducta_encodings.sets.absorption import simplify
+from reducta_encodings.sets.matrix import Demands
+from reducta_encodings.sets.store import ClauseStore, DenseStore
 
 
 class Optimum(NamedTuple):
@@ -94,11 +95,11 @@ def find_minimum(
         return Optimum(None, 0, Status.STOPPED, engine)
 
 
-def presolve_for_minimum(clauses: Array, costs: Array, max_size: int | None) -> Presolved:
+def presolve_for_minimum(clauses: ClauseStore, costs: Array, max_size: int | None) -> Presolved:
     """Presolve so that the cheapest reducts are made of each component's cheapest."""
     # A size limit ties the components together, unless size is what is minimized anyway.
     split = max_size is None or not are_weighted(costs)
-    return presolve(clauses, len(costs), costs.tolist(), split=split)
+    return presolve(clauses, costs.tolist(), split=split)
 
 
 def costs_in(component: Component, costs: Array) -> Array:
@@ -106,11 +107,11 @@ def costs_in(component: Component, costs: Array) -> Array:
     return costs[[group[0] for group in component.twins]]
 
 
-def _with_matrix(clauses: Array, request: _Request) -> Optimum:
+def _with_matrix(clauses: ClauseStore, request: _Request) -> Optimum:
     costs, max_size = request.costs, request.max_size
     # With no size limit, items that cost nothing are all taken at first, and pruned at the end.
     free = np.flatnonzero(costs == 0).tolist() if max_size is None else []
-    unmet = clauses[~bitsets.meeting(clauses, bitsets.mask_of(free))]
+    unmet = clauses.rows(clauses.hits(free) == 0)
     presolved = presolve_for_minimum(unmet, costs, max_size)
     chosen = [group[0] for group in presolved.forced]
     forced_cost = int(costs[chosen].sum())
@@ -159,12 +160,13 @@ def _settle_all(
 
 
 def _without_matrix(encoding: Encoding, request: _Request) -> Optimum:
-    incumbent = Incumbent(bitsets.empty(encoding.items), request.costs, request.max_size, encoding)
+    nothing = DenseStore(bitsets.empty(encoding.items), encoding.items)
+    incumbent = Incumbent(nothing, request.costs, request.max_size, encoding)
     incumbent.good_enough = request.good_enough
     engine = policy.choose(request.engine, policy.MinimizingWithoutMatrix())
     with suppress(Stopped):
         incumbent.record_greedy()
-        incumbent.learn(encoding.seed())
+        incumbent.learn(Demands.plain(encoding.seed()))
         incumbent.bound_by_packing()
         if learner := policy.choose(request.engine, policy.Learning(incumbent)):
             settle(incumbent, learner, request.workers)
@@ -176,7 +178,7 @@ def _without_matrix(encoding: Encoding, request: _Request) -> Optimum:
 
 def _solve_a_round(incumbent: Incumbent, request: _Request) -> None:
     """Minimize on the clauses known so far. The answer is a reduct, or shows more clauses."""
-    incumbent.clauses = simplify(incumbent.clauses, incumbent.items)
+    incumbent.simplify()
     relaxed = _with_matrix(incumbent.clauses, request)
     incumbent.raise_bound(incumbent.upper if relaxed.status is Status.NO else relaxed.lower)
     if relaxed.reduct is not None and not incumbent.settled and not incumbent.offer(relaxed.reduct):

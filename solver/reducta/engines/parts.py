@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 from reducta_encodings.runtime.kernels import Array
+from reducta_encodings.sets.store import ClauseStore
 
 # A child lacks the items of those before it, so `share_left` takes each to be smaller than the
 # last, by a fraction _SHRINKAGE / (children + _SHRINKAGE_DAMPING). That is a third with two
@@ -94,8 +95,8 @@ class Lister(Protocol):
     limits: Limits
 
     @property
-    def clauses(self) -> Array:
-        """The clauses, one bitset to a row."""
+    def clauses(self) -> ClauseStore:
+        """The clauses."""
         ...
 
     def run(self, parts: list[Part], effort: float) -> Iterator[Array]:

@@ -15,7 +15,6 @@ from reducta.engines.incumbent import Incumbent
 from reducta.engines.protocol import Engine
 from reducta.engines.registry import ILP, SAT, SEARCH
 from reducta_encodings.presolve.pipeline import Component
-from reducta_encodings.sets import bitsets
 
 # From this share of the items in the average clause, the linear relaxation is weak and cores are
 # large, while each item that the search chooses leaves far fewer clauses unmet.
@@ -145,13 +144,12 @@ def _is_small(components: Sequence[Component]) -> bool:
     if sum(len(each.clauses) for each in components) > _SMALL_CLAUSES:
         return False
     return all(
-        each.items <= _SMALL_ITEMS
-        or np.log(bitsets.sizes(each.clauses)).sum() < np.log(_FEW_REDUCTS)
+        each.items <= _SMALL_ITEMS or np.log(each.clauses.sizes).sum() < np.log(_FEW_REDUCTS)
         for each in components
     )
 
 
 def _stays_dense(incumbent: Incumbent) -> bool:
     """Whether there are clauses, and even the shortest of them are long."""
-    shortest = np.sort(bitsets.sizes(incumbent.clauses))[: _SHORTEST_PER_ITEM * incumbent.items]
+    shortest = np.sort(incumbent.clauses.sizes)[: _SHORTEST_PER_ITEM * incumbent.items]
     return len(shortest) > 0 and bool(shortest.mean() >= DENSE * incumbent.items)

@@ -22,18 +22,17 @@ if TYPE_CHECKING:
     from reducta.engines.incumbent import Incumbent
     from reducta.engines.parallel.workers import Workers
     from reducta.engines.parts import Limits, Lister
-    from reducta_encodings.runtime.kernels import Array
+    from reducta_encodings.sets.store import ClauseStore
 
 
 class ListerFactory(Protocol):
     """What makes a `Lister`: as a rule, its class."""
 
-    def __call__(self, clauses: "Array", items: int, limits: "Limits", /) -> "Lister":
+    def __call__(self, clauses: "ClauseStore", limits: "Limits", /) -> "Lister":
         """Prepare to list the reducts of one component.
 
         Args:
-            clauses: A bitset for each clause. None is empty, and none holds another.
-            items: How many items there are.
+            clauses: None is empty, and none holds another.
             limits: Only those limits that the engine's traits say it keeps.
         """
 

@@ -13,6 +13,7 @@ from reducta_encodings.runtime.errors import InputError
 from reducta_encodings.runtime.kernels import Array
 from reducta_encodings.runtime.watch import Progress, poll
 from reducta_encodings.sets import bitsets
+from reducta_encodings.sets.store import ClauseStore
 
 PROVING = Progress("Proving a minimum")
 # A turn of local search, in seconds of effort. It is short, so that a proof is hardly held up.
@@ -27,7 +28,7 @@ class _Filtered:
         self.items, self.limits = lister.items, limits
 
     @property
-    def clauses(self) -> Array:
+    def clauses(self) -> ClauseStore:
         return self._lister.clauses
 
     def run(self, parts: list[Part], effort: float) -> Iterator[Array]:
@@ -42,7 +43,7 @@ class _Filtered:
                 yield found[wanted]
 
 
-def lister_of(engine: Engine, clauses: Array, items: int, limits: Limits) -> Lister:
+def lister_of(engine: Engine, clauses: ClauseStore, limits: Limits) -> Lister:
     """The engine's lister for these clauses, which keeps all the limits.
 
     Raises:
@@ -54,7 +55,7 @@ def lister_of(engine: Engine, clauses: Array, items: int, limits: Limits) -> Lis
     kept = Limits(max_size)
     if engine.lists_within_budget:
         kept = Limits(max_size, limits.costs, limits.budget)
-    lister = engine.lister(clauses, items, kept)
+    lister = engine.lister(clauses, kept)
     keeps_all = (kept.max_size, kept.budget) == (limits.max_size, limits.budget)
     return lister if keeps_all else _Filtered(lister, limits)
 
@@ -90,7 +91,7 @@ def _minimize_by_listing(incumbent: Incumbent, engine: Engine, workers: Workers)
 
     def cheaper() -> Job:
         limits = incumbent.limits_for(incumbent.upper - 1)
-        return Job(lister_of(engine, incumbent.clauses, incumbent.items, limits))
+        return Job(lister_of(engine, incumbent.clauses, limits))
 
     schedule = Schedule(cheaper(), [whole(incumbent.items)], workers_of(engine, workers))
     for outcome in schedule.outcomes():

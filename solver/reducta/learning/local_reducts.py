@@ -24,6 +24,7 @@ from reducta_encodings.runtime.kernels import Array
 from reducta_encodings.runtime.watch import Progress, poll
 from reducta_encodings.sets import bitsets
 from reducta_encodings.sets.absorption import simplify
+from reducta_encodings.sets.store import DenseStore
 
 # Match sets are gathered this many words at a time, which stays in the cache.
 _WORDS_AT_ONCE = 1 << 18
@@ -127,7 +128,8 @@ class LocalReducts:
         """The local reducts of one of so many distinct `rows`, in batches of bitsets."""
         items = len(self._attributes)
         forbidden = ~np.isin(self._pairs.labels, self._outcomes[self._outcome[row]])
-        presolved = presolve(simplify(self._pairs.against(row, forbidden), items), items)
+        clauses = simplify(self._pairs.against(row, forbidden), items)
+        presolved = presolve(DenseStore(clauses, items))
         engine = policy.choose(AUTO, policy.Listing(presolved.components, lists=rows))
         return Enumeration(presolved, items, engine, Workers(), max_size).batches()
 

@@ -18,7 +18,8 @@ from reducta_encodings.kinds.listed import Listed
 from reducta_encodings.runtime.errors import InputError
 from reducta_encodings.runtime.kernels import Array
 from reducta_encodings.sets import bitsets
-from reducta_encodings.sets.matrix import Matrix
+from reducta_encodings.sets.lists import Lists
+from reducta_encodings.sets.store import ClauseStore, DenseStore, StoredMatrix, stored
 
 
 def items_in(sets: Iterable[Iterable[Hashable]]) -> list[Hashable]:
@@ -51,12 +52,12 @@ class Clauses(Problem):
     ) -> None:
         if isinstance(clauses, CrossTable):
             self._name(clauses.names, clauses.objects)
-            self.words = _rows_as_words(clauses)
+            self.store: ClauseStore = DenseStore(_rows_as_words(clauses), len(self.items))
         else:
             # A file can hold millions of lists, which need neither checking nor copying.
             lists = [each if type(each) is list else in_order(each, "a clause") for each in clauses]
             self._name(items_in(lists) if items is None else items, numbered(len(lists)))
-            self.words = _lists_as_words(lists, self.items)
+            self.store = _stored(lists, self.items)
 
     def _name(self, items: Sequence[Hashable], objects: "pd.Index[Any]") -> None:
         require_shape(0, len(items))
@@ -65,8 +66,8 @@ class Clauses(Problem):
 
     def build_encoding(self) -> Encoding:
         """The clauses as they are, each with its own place as its witness."""
-        places = np.column_stack([np.arange(len(self.words)), np.full(len(self.words), -1)])
-        return Listed(Matrix(self.words, places), len(self.items))
+        places = np.column_stack([np.arange(len(self.store)), np.full(len(self.store), -1)])
+        return Listed(StoredMatrix(self.store, places))
 
     def failure(self, witness: Sequence[Hashable]) -> str:
         """Say which clause is not met."""
@@ -74,17 +75,17 @@ class Clauses(Problem):
 
     def summary(self) -> str:
         """The numbers of clauses and items, and whether the file gave costs."""
-        shape = f"{counted(len(self.words), 'clause')} over {counted(len(self.items), 'item')}"
+        shape = f"{counted(len(self.store), 'clause')} over {counted(len(self.items), 'item')}"
         if self.costs is None:
             return f"clauses: {shape}"
         return f"clauses: {shape}; the file's costs are used unless others are given"
 
     def identity(self) -> Iterable[object]:
         """The items and the clauses. Costs belong to a question, so they are not part of it."""
-        return "clauses", self.items, self.words.tobytes()
+        return "clauses", self.items, self.store.words.tobytes()
 
 
-def _lists_as_words(lists: list[list[Hashable]], items: Sequence[Hashable]) -> Array:
+def _stored(lists: list[list[Hashable]], items: Sequence[Hashable]) -> ClauseStore:
     if not all(lists):
         raise InputError(f"clause {lists.index([]) + 1} is empty, so nothing can meet it")
     places = {item: place for place, item in enumerate(items)}
@@ -92,7 +93,7 @@ def _lists_as_words(lists: list[list[Hashable]], items: Sequence[Hashable]) -> A
         members = [[places[item] for item in clause] for clause in lists]
     except KeyError as error:
         raise InputError(f"a clause holds {error}, which is not among the items") from None
-    return bitsets.from_lists(members, len(items))
+    return stored(Lists.of(members), len(items))
 
 
 def _rows_as_words(table: CrossTable) -> Array:

@@ -55,6 +55,18 @@ class Bounds(NamedTuple):
     meaning: str | None = None
 
 
+class Terms(NamedTuple):
+    """What all the answers to a problem promise, for a result to repeat.
+
+    Attributes:
+        words: A clause for the end of a summary, or "" for none.
+        facts: The same as keys for JSON.
+    """
+
+    words: str = ""
+    facts: Mapping[str, Any] = {}
+
+
 class Problem(ABC):
     """Named items, and a property that a reduct of them must keep.
 
@@ -81,6 +93,8 @@ class Problem(ABC):
 
     # What an item is called in messages.
     noun = "item"
+    # What one of its minimal sets is called.
+    answer = "reduct"
     # What the objects are sorted into, for a kind that has a decision.
     decision_column: Column | None = None
     # For a kind whose items are sets of objects: Booleans, with a row for each item.
@@ -116,7 +130,7 @@ class Problem(ABC):
         """The core if the matrix has been built, and else None."""
         if self._encoding is None or self._encoding.built_matrix is None:
             return None
-        return self.named(self._encoding.built_matrix.core())
+        return self.named(self._encoding.built_matrix.clauses.core())
 
     @property
     def dependency(self) -> float | None:
@@ -141,7 +155,7 @@ class Problem(ABC):
 
         Work folders store its digest, so a change here is a change of their format.
         """
-        return type(self).__name__, self.items, self.encoding.build_matrix().clauses.tobytes()
+        return type(self).__name__, self.items, self.encoding.build_matrix().clauses.words.tobytes()
 
     def full_matrix(self) -> Matrix:
         """The clause of every pair of objects that must be told apart.
@@ -176,6 +190,10 @@ class Problem(ABC):
     def describe(self) -> Info:
         """How the data was understood, as `reducta.info` returns it."""
         return Info(self)
+
+    def terms(self) -> "Terms":
+        """What every answer keeps, where that is more or less than a plain reduct does."""
+        return Terms()
 
     def why_empty(self) -> str:
         """Why no item is needed, given that none is."""

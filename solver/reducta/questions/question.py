@@ -151,7 +151,7 @@ class Question:
     @property
     def answer(self) -> str:
         """What messages call an answer. With given items it need not be minimal as a whole."""
-        return "completion" if self.given else "reduct"
+        return "completion" if self.given else self.problem.answer
 
     def whole(self, completion: Iterable[int]) -> tuple[Hashable, ...]:
         """The names of the given items and of these, in the items' order."""

@@ -57,7 +57,7 @@ class Running:
             work_folder(self.work_dir) as folder,
             workers_for(self.threads, self.executor) as workers,
         ):
-            presolved = presolve(question.encoding().build_matrix().clauses, question.items)
+            presolved = presolve(question.encoding().build_matrix().clauses)
             engine = policy.choose(self.engine, policy.Listing(presolved.components))
             if folder:
                 # Parts are written in the components' own numbering, so that is part of the job.

@@ -25,7 +25,7 @@ _LEAST_SHARE, _SHARE_PER_SQUARED_GAP, _MOST_SHARE = 0.05, 0.1, 2.0
 def _job(incumbent: Incumbent, target: int) -> Job:
     """A search that pauses at any sufficient set that costs at most `target`."""
     limits = incumbent.limits_for(target)
-    return Job(Search(incumbent.clauses, incumbent.items, limits, minimal=False))
+    return Job(Search(incumbent.clauses, limits, minimal=False))
 
 
 def _local_search_effort(incumbent: Incumbent, target: int) -> float:

@@ -18,6 +18,7 @@ from reducta.engines.parts import Limits, Part, share_left
 from reducta.engines.weights import rounded_down
 from reducta_encodings.runtime.kernels import FULL, Array, sized, width_of
 from reducta_encodings.sets import bitsets
+from reducta_encodings.sets.store import ClauseStore, DenseStore
 
 # Turns seconds of effort into words of clauses: about what one core handles. Counting work in
 # place of reading a clock makes a run repeatable.
@@ -63,20 +64,19 @@ class Search:
     """Lists the minimal hitting sets of some clauses. Threads can share one.
 
     Args:
-        clauses: One bitset to a row. There must be one at least, and none may be empty.
-        items: The number of items.
+        clauses: There must be one at least, and none may be empty.
         limits: The bounds on the sets that are wanted.
         minimal: If False, `run` yields the first batch of sets that meet every clause, minimal or
             not, and pauses there. The search for a minimum needs no more, and saves the critical
             lists. It must weigh those sets itself, as huge costs are rounded down here.
     """
 
-    def __init__(self, clauses: Array, items: int, limits: Limits, minimal: bool = True) -> None:
-        self.items, self.limits = items, limits
+    def __init__(self, clauses: ClauseStore, limits: Limits, minimal: bool = True) -> None:
+        self.items, self.limits = clauses.items, limits
+        items, sizes = clauses.items, clauses.sizes
         self._words = _padded_words(items)
-        sizes = bitsets.sizes(clauses)
         self._clauses = np.zeros((len(clauses), self._words), np.uint64)
-        self._clauses[:, : bitsets.words_for(items)] = clauses[np.argsort(sizes, kind="stable")]
+        self._clauses[:, : bitsets.words_for(items)] = clauses.shortest().words
         costs, shift = np.zeros(0, np.int64), 0
         if limits.costs is not None:
             costs, shift = rounded_down(limits.costs, limits.budget or 0)
@@ -120,9 +120,9 @@ class Search:
             left -= _PART_EFFORT
 
     @property
-    def clauses(self) -> Array:
+    def clauses(self) -> ClauseStore:
         """The clauses, shortest first."""
-        return self._clauses[:, : bitsets.words_for(self.items)]
+        return DenseStore(self._clauses[:, : bitsets.words_for(self.items)], self.items)
 
     @cached_property
     def _columns(self) -> Array:

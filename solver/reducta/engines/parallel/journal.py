@@ -88,7 +88,7 @@ class Journal:
         lister = self._job.lister
         found = self._as_reducts(store.read_all(self._name))
         if not are_the_finished_reducts(
-            found, lister.clauses, lister.items, remaining, lister.limits.max_size
+            found, lister.clauses.words, lister.items, remaining, lister.limits.max_size
         ):
             raise store.damaged(self._name)
         store.vouch_for(self._name)

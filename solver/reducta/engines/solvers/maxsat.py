@@ -72,9 +72,7 @@ def _run_rc2(incumbent: Incumbent, meanwhile: Callable[[], bool] | None) -> None
 
     def solve() -> list[int] | None:
         nonlocal solver
-        hard = hitting_cnf(
-            incumbent.clauses, incumbent.items, incumbent.max_size, incumbent.blocked
-        )
+        hard = hitting_cnf(incumbent.clauses, incumbent.max_size, incumbent.blocked)
         formula = cheapest_wcnf(hard, incumbent.costs.tolist())
         kind = _Stratified if len(set(formula.wght)) > 1 else _Plain
         poll()

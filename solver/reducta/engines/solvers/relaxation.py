@@ -79,7 +79,7 @@ class Relaxation:
         if incumbent.max_size is not None and incumbent.max_size < items:
             limits[(1 << items) - 1] = incumbent.max_size
         self._clauses = len(incumbent.clauses)
-        rows = np.concatenate([incumbent.clauses, bitsets.from_masks(limits, items)])
+        rows = np.concatenate([incumbent.clauses.words, bitsets.from_masks(limits, items)])
         self._right_sides = np.array([1] * self._clauses + list(limits.values()), np.int64)
         self._row_starts, self._row_items = bitsets.to_sparse(rows)
         self._item_starts, self._item_rows = bitsets.to_sparse(bitsets.transpose(rows, items))

@@ -19,6 +19,7 @@ from reducta_encodings.runtime.kernels import Array
 from reducta_encodings.runtime.watch import in_background, poll
 from reducta_encodings.sets import bitsets
 from reducta_encodings.sets.pruning import prune
+from reducta_encodings.sets.store import ClauseStore, DenseStore
 
 # The calls are many and easy, which suits a solver that does little before and between them.
 _SOLVER = "minisat22"
@@ -96,8 +97,8 @@ class _Cube:
 class Sat:
     """A `Lister` that keeps a size limit, and skips the reducts in `Part.known`."""
 
-    def __init__(self, clauses: Array, items: int, limits: Limits) -> None:
-        self.clauses, self.items, self.limits = clauses, items, limits
+    def __init__(self, clauses: ClauseStore, limits: Limits) -> None:
+        self.clauses, self.items, self.limits = clauses, clauses.items, limits
 
     def run(self, parts: list[Part], effort: float) -> Iterator[Array]:
         """Yield reducts for about `effort` seconds, leaving in `parts` what is still to do."""
@@ -116,7 +117,7 @@ class Sat:
 
     def _list(self, part: Part, found: list[int], pieces: list[Part]) -> int:
         """Add the part's reducts to `found`, or some and then its pieces. Returns the rounds."""
-        cube = _Cube(self.clauses, self.items, part)
+        cube = _Cube(self.clauses.words, self.items, part)
         max_size = self.limits.max_size
         room = None if max_size is None else max_size - part.chosen.bit_count()
         if not cube.feasible or (room is not None and room < 0):
@@ -138,7 +139,7 @@ class Sat:
         """One solver's new reducts, the rounds that it took, and whether there are no more."""
         blocked = [reduct & ~part.chosen for reduct in part.known]
         bit_of_variable = [0, *(1 << item for item in range(self.items))].__getitem__
-        cnf = hitting_cnf(cube.unmet, self.items, room, blocked, cube.spared)
+        cnf = hitting_cnf(DenseStore(cube.unmet, self.items), room, blocked, cube.spared)
         reducts: list[int] = []
         with Solver(name=_SOLVER, bootstrap_with=cnf) as solver:
             # Leaving items out by preference gives models that need little shrinking.

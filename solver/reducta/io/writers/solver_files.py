@@ -11,8 +11,7 @@ from itertools import chain, islice
 
 from reducta.common.names import one_of
 from reducta.results.base import in_pieces
-from reducta_encodings.runtime.kernels import Array
-from reducta_encodings.sets import bitsets
+from reducta_encodings.sets.store import ClauseStore
 
 FORMATS = ("dimacs", "wcnf", "lp")
 # This ends a file that was cut short. It is no comment, so that solvers refuse the file.
@@ -26,13 +25,13 @@ _LITERALS_PER_LINE = 10
 
 
 def pieces(
-    format: str, clauses: Array, names: Sequence[str], weights: Sequence[int], unit: Fraction
+    format: str, clauses: ClauseStore, names: Sequence[str], weights: Sequence[int], unit: Fraction
 ) -> Iterator[str]:
     """The text of a file in which item i is variable i + 1, in pieces of whole lines.
 
     Args:
         format: `dimacs`, `wcnf` or `lp`.
-        clauses: The sets that a solution must meet, as rows of words.
+        clauses: The sets that a solution must meet.
         names: The items' names.
         weights: The items' costs, as multiples of `unit`.
         unit: The cost of a weight of 1.
@@ -60,19 +59,22 @@ def _legend(names: Sequence[str]) -> Iterator[str]:
     return (f"{number} {json.dumps(name)}" for number, name in enumerate(names, 1))
 
 
-def members_in_pieces(clauses: Array, first: int = 0) -> Iterator[tuple[slice, list[list[int]]]]:
+def members_in_pieces(
+    clauses: ClauseStore, first: int = 0
+) -> Iterator[tuple[slice, list[list[int]]]]:
     """For a few rows at a time: which they are, and their members, numbered from `first`."""
     for rows in in_pieces(range(len(clauses)), longest(clauses)):
         some = slice(rows[0], rows[-1] + 1)
-        yield some, bitsets.to_lists(clauses[some], first)
+        yield some, clauses.rows(some).lists.as_python(first)
 
 
-def longest(clauses: Array) -> int:
+def longest(clauses: ClauseStore) -> int:
     """The weight of the heaviest clause: its members, and the words to look through for them."""
-    return int(bitsets.sizes(clauses).max(initial=0) + clauses.shape[1])
+    words = 0 if clauses.sparse else clauses.words.shape[1]
+    return max(1, int(clauses.sizes.max(initial=0)) + words)
 
 
-def _cnf(clauses: Array, opening: str) -> Iterator[str]:
+def _cnf(clauses: ClauseStore, opening: str) -> Iterator[str]:
     for _, lists in members_in_pieces(clauses, first=1):
         yield "".join(f"{opening}{' '.join(map(str, members))} 0\n" for members in lists)
 
@@ -106,7 +108,7 @@ def _constraint(number: int, members: list[int]) -> str:
 
 
 def _lp(
-    clauses: Array, names: Sequence[str], weights: Sequence[int], unit: Fraction
+    clauses: ClauseStore, names: Sequence[str], weights: Sequence[int], unit: Fraction
 ) -> Iterator[str]:
     """A set-covering program in CPLEX's LP format."""
     yield from _lines(f"\\ x{entry[:_LP_COMMENT]}" for entry in _legend(names))

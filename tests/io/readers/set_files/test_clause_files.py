@@ -13,11 +13,10 @@ from pysat.formula import WCNF
 import reducta
 from helpers import DATA, cli, cli_json, written
 from mutation import mutated
-from reducta_encodings.sets import bitsets
 
 
 def clauses_in(problem):
-    return [set(problem.named(members)) for members in bitsets.to_lists(problem.words)]
+    return [set(problem.named(members)) for members in problem.store.lists.as_python()]
 
 
 def read(folder, text, name="input.txt", **options):
