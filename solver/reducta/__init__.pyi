@@ -10,6 +10,10 @@ from .api.check_reducts import Wrong as Wrong
 from .api.check_reducts import check_reducts as check_reducts
 from .api.count_reducts import Count as Count
 from .api.count_reducts import count_reducts as count_reducts
+from .api.estimate import Estimate as Estimate
+from .api.frontier import Frontier as Frontier
+from .api.frontier import FrontierPoint as FrontierPoint
+from .api.frontier import frontier as frontier
 from .api.heuristic import Heuristic as Heuristic
 from .api.heuristic import heuristic as heuristic
 from .api.heuristic_reduct import heuristic_reduct as heuristic_reduct
@@ -28,6 +32,8 @@ from .api.reduce import reduce as reduce
 from .api.reducts import Reducts as Reducts
 from .api.rule_list import Rules as Rules
 from .api.rules import rules as rules
+from .api.sample_reducts import Sample as Sample
+from .api.sample_reducts import sample_reducts as sample_reducts
 from .api.select import CurvePoint as CurvePoint
 from .api.select import Selected as Selected
 from .api.select import select as select
@@ -52,6 +58,7 @@ from .problems.descriptions import Info as Info
 from .problems.family import CoveringFamily as CoveringFamily
 from .problems.problem import InputWarning as InputWarning
 from .problems.problem import Problem as Problem
+from .problems.set_cover import SetCover as SetCover
 from .problems.table import Table as Table
 from .questions.question import NoReductError as NoReductError
 from .reporting.report import Report as Report
