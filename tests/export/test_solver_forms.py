@@ -3,7 +3,7 @@
 from pysat.solvers import Solver
 
 import brute
-from helpers import random_clauses
+from helpers import random_clauses, store_of
 from reducta_encodings.export.cnf import cheapest_wcnf, hitting_cnf
 from reducta_encodings.export.ilp import covering_program
 from reducta_encodings.sets import bitsets
