@@ -10,6 +10,7 @@ from reducta.common.names import Selection
 from reducta.common.status import Status
 from reducta.problems.problem import Problem
 from reducta.questions.question import require_problem
+from reducta.questions.strictness import as_demanded
 from reducta.results.base import Result, joined, strings
 
 Names = tuple[Hashable, ...]
@@ -65,6 +66,7 @@ class Check(Result):
             "redundant": strings(self.redundant),
             "witness": None if self.witness is None else strings(self.witness),
             "needed": {str(item): strings(witness) for item, witness in self.needed.items()},
+            **self.problem.terms().facts,
         }
 
     def to_frame(self) -> pd.DataFrame:
@@ -78,12 +80,15 @@ class Check(Result):
         )
 
     def summary(self) -> str:
-        """The verdict, with its reason."""
+        """The verdict, with its reason and with what was asked of the items."""
+        return "; ".join(filter(None, [self._verdict(), self.problem.terms().words]))
+
+    def _verdict(self) -> str:
         if self.witness is not None:
             return f"not sufficient: {self.problem.failure(self.witness)}"
         if self.redundant:
             return f"sufficient, but not minimal; each of these can go: {joined(self.redundant)}"
-        return "a reduct: sufficient and minimal"
+        return f"a {self.problem.answer}: sufficient and minimal"
 
     def __str__(self) -> str:
         reasons = (
@@ -92,7 +97,7 @@ class Check(Result):
         return "\n".join([self.summary(), *reasons])
 
 
-def check_items(problem: Problem, items: Selection) -> Check:
+def check_items(problem: Problem, items: Selection, *, redundancy: int = 1) -> Check:
     """Check whether some items are a reduct, with a witness for each claim.
 
     A table or a covering is checked against the definitions, with no clause and no engine.
@@ -100,6 +105,7 @@ def check_items(problem: Problem, items: Selection) -> Check:
     Args:
         problem: Any problem.
         items: The items' names.
+        redundancy: They must still suffice after the loss of one item fewer than this.
 
     Returns:
         Whether they are sufficient and minimal, and the objects that show it.
@@ -114,6 +120,7 @@ def check_items(problem: Problem, items: Selection) -> Check:
     """
     require_problem(problem)
     problem, chosen = problem.using(problem.item_names.each(items))
+    problem = as_demanded(problem, (), None, None, redundancy)
     found = problem.witnesses(chosen)
     if None in found:
         return Check(problem, problem.named(chosen), problem.named_pair(found[None]), {})

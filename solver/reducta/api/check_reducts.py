@@ -22,6 +22,7 @@ from reducta.engines.registry import AUTO
 from reducta.engines.running import lister_of
 from reducta.problems.problem import Problem
 from reducta.questions.question import require_problem
+from reducta.questions.strictness import as_demanded
 from reducta.results.base import LongField, LongResult, Section, joined, strings
 from reducta_encodings.runtime.errors import Stopped
 from reducta_encodings.runtime.watch import Progress, Watch, poll
@@ -161,13 +162,14 @@ def _another(clauses: ClauseStore, known: Iterable[int]) -> list[int] | None:
 
 
 def check_reducts(
-    problem: Problem, reducts: ReductList, *, time_limit: float | None = None
+    problem: Problem, reducts: ReductList, *, redundancy: int = 1, time_limit: float | None = None
 ) -> Audit:
     """Audit a list of reducts: is each entry a reduct, and is any reduct missing?
 
     Args:
         problem: What they should be the reducts of.
         reducts: Collections of names, or the path of a file with one on each line.
+        redundancy: An entry must still suffice after the loss of one item fewer than this.
         time_limit: Seconds after which the audit ends with what it has checked.
 
     Returns:
@@ -191,6 +193,7 @@ def check_reducts(
             poll()
             lists.append(in_order(names, "a reduct"))
             problem = problem.with_items(lists[-1])
+        problem = as_demanded(problem, (), None, None, redundancy)
         for entry, names in enumerate(lists, 1):
             poll()
             entries.append(problem.find_items(names, f"entry {entry}"))

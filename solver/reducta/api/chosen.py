@@ -68,6 +68,7 @@ class Chosen(Result):
         """As `--format json` writes it: names are strings."""
         reduct = None if self.reduct is None else strings(self.reduct)
         facts: dict[str, Any] = {"reduct": reduct, "size": self.size, "cost": self.cost}
+        facts |= self.question.problem.terms().facts
         if self.validation:
             facts |= self.validation.to_dict() | {"complete": not self.stopped}
         return facts | ({"reason": self.reason} if self.reason else {})
@@ -96,6 +97,9 @@ class Chosen(Result):
         return self._with_cost(text)
 
     def _with_verdict(self, text: str) -> str:
+        """The text, with what the reduct keeps where that is unusual, and with any validation."""
+        if self.reduct is not None and (words := self.question.problem.terms().words):
+            text += f"; {words}"
         return f"{text}; {self.validation.verdict()}" if self.validation else text
 
     def _with_cost(self, text: str) -> str:

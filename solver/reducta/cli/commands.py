@@ -21,6 +21,7 @@ from reducta.cli.options import (
     Items,
     Limit,
     Reading,
+    Redundancy,
     Seed,
     SizesOnly,
     Spreading,
@@ -231,6 +232,7 @@ def check(
     reducts: Annotated[
         Path | None, Option(metavar="LIST", help="A file with a reduct on each line.")
     ] = None,
+    redundancy: Redundancy = 1,
     reading: Reading,
     format: Format = None,
     common: Common,
@@ -246,9 +248,9 @@ def check(
             raise InputError("give either --items or --reducts")
         problem = run.read(file, reading, reducts, items=names(items))
         if reducts is None:
-            show(run, reducta.check_items(problem, names(items)))
+            show(run, reducta.check_items(problem, names(items), redundancy=redundancy))
         else:
-            show(run, reducta.check_reducts(problem, reducts))
+            show(run, reducta.check_reducts(problem, reducts, redundancy=redundancy))
 
 
 app.action("select")(learning.select)

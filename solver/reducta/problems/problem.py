@@ -157,6 +157,10 @@ class Problem(ABC):
         """
         return type(self).__name__, self.items, self.encoding.build_matrix().clauses.words.tobytes()
 
+    def carried_to(self, other: "Problem") -> "Problem":
+        """Another problem, with whatever this one asks beyond a plain reduct asked of it too."""
+        return other
+
     def full_matrix(self) -> Matrix:
         """The clause of every pair of objects that must be told apart.
 

@@ -166,10 +166,11 @@ class Question:
         return 0 if item in self.given else plain(self.cost_of([item]))
 
     def about(self, problem: Problem, max_size: int | None) -> "Question":
-        """The same choices and costs, about another problem with the same items."""
+        """The same choices, costs and strictness, about another problem with the same items."""
         names = self.problem.items
         costs = {name: self.cost_of([item]) for item, name in enumerate(names)}
         given, without = ([names[item] for item in each] for each in (self.given, self.without))
+        problem = self.problem.carried_to(problem)
         return Question(problem, given, without, max_size, costs if self.priced else None)
 
     def why_too_large(self) -> str:

@@ -36,4 +36,9 @@ def as_demanded(
         raise InputError(f"{option('measure')} goes with {option('error')}")
     if error is not None and redundancy > 1:
         raise InputError(f"{option('error')} and {option('redundancy')} contradict each other")
-    return problem.with_items(problem.item_names.each(items))
+    problem = problem.with_items(problem.item_names.each(items))
+    if redundancy > 1:
+        from reducta.problems.redundant import Redundant
+
+        return Redundant(problem, redundancy)
+    return problem
