@@ -4,7 +4,12 @@ import json
 import multiprocessing
 import subprocess
 import time
+from functools import partial
+from importlib import import_module
 from itertools import islice
+
+# On one thread CP-SAT runs a single strategy. With equal costs, cores can beat its default by far.
+CP_SAT_CORES = {"optimize_with_core": True, "linearization_level": 0}
 
 _SCIKIT_ROUGH = """
 import json, sys, time
@@ -54,16 +59,14 @@ def hitman(clauses, count):
 
 
 def rc2(clauses, costs):
-    from pysat.examples.rc2 import RC2, RC2Stratified
+    from pysat.examples.rc2 import RC2
     from pysat.formula import WCNF
 
     yield
     formula = WCNF()
     formula.extend([[item + 1 for item in clause] for clause in clauses])
     formula.extend([[-item - 1] for item in range(len(costs))], weights=costs)
-    solver = (RC2Stratified if len(set(costs)) > 1 else RC2)(
-        formula, adapt=True, exhaust=True, minz=True
-    )
+    solver = RC2(formula, adapt=True, exhaust=True, minz=True)
     solver.compute()
     yield solver.cost
 
@@ -87,17 +90,24 @@ def highs(clauses, costs):
     yield round(solver.getObjectiveValue())
 
 
-def cp_sat(clauses, costs):
+def cp_sat_model(clauses, costs, **parameters):
+    """A model, its variable for each item, and a solver on one thread with those parameters."""
     from ortools.sat.python import cp_model
 
-    yield
     model, solver = cp_model.CpModel(), cp_model.CpSolver()
     taken = [model.new_bool_var("") for _ in costs]
     for clause in clauses:
         model.add_bool_or([taken[item] for item in clause])
     model.minimize(cp_model.LinearExpr.weighted_sum(taken, costs))
-    solver.parameters.num_workers = 1
-    solver.parameters.linearization_level = 2 if len(set(costs)) > 1 else 1
+    for name, value in {"num_workers": 1, **parameters}.items():
+        setattr(solver.parameters, name, value)
+    return model, taken, solver
+
+
+def cp_sat(clauses, costs, **parameters):
+    import_module("ortools.sat.python.cp_model")
+    yield
+    model, _, solver = cp_sat_model(clauses, costs, **parameters)
     solver.solve(model)
     yield round(solver.objective_value)
 
@@ -111,7 +121,9 @@ def _report(solver, clauses, costs, pipe):
 def best_minimizer(clauses, costs, patience):
     """(seconds, name, optimum) of the fastest solver; the optimum is None if none ends in time."""
     best = patience, "none", None
-    for name, solver in {"RC2": rc2, "HiGHS": highs, "CP-SAT": cp_sat}.items():
+    solvers = {"RC2": rc2, "HiGHS": highs, "CP-SAT": cp_sat}
+    solvers["CP-SAT by cores"] = partial(cp_sat, **CP_SAT_CORES)
+    for name, solver in solvers.items():
         ours, theirs = multiprocessing.Pipe()
         process = multiprocessing.get_context("spawn").Process(
             target=_report, args=(solver, clauses, costs, theirs)

@@ -1,6 +1,5 @@
 """Reduct jobs beside their peers. Rows marked held out were not used in tuning."""
 
-import statistics
 import tempfile
 import time
 from functools import partial
@@ -14,9 +13,11 @@ from benchmarks import peers
 from benchmarks.common import (
     agree,
     decided,
+    flag,
     heading,
     once,
     options,
+    print_means,
     public,
     random_frame,
     ratio,
@@ -27,7 +28,6 @@ from benchmarks.common import (
 from reducta_encodings.sets import bitsets
 
 PATIENCE = 15
-ROW_KINDS = {True: "held out", False: "on the rest"}
 COLUMNS = "Instance", "Held out", "Answer", "Peer", "reducta", "Ratio"
 
 
@@ -44,12 +44,7 @@ class Comparison:
         row(name, mark, answer, label + seconds(peer), seconds(ours), ratio_text, *more)
 
     def close(self):
-        means = [
-            f"{ratio(statistics.geometric_mean(ratios))} {ROW_KINDS[held_out]}"
-            for held_out, ratios in reversed(self.ratios.items())
-            if ratios
-        ]
-        print(f"\nGeometric mean: {', '.join(means)}.")
+        print_means(self.ratios)
 
 
 def instance(arguments, name):
@@ -114,11 +109,21 @@ def count(arguments):
 
 def count_wide(arguments):
     held_out = ["22 × 80 × 3", "15 × 128 × 3", "12 × 250 × 4", "10 × 500 × 5", "matching46"]
-    held_out += ["win100", "ac_200k", "p99_1000", "dualmatching20", "TH200"]
+    held_out += ["win100", "ac_200k", "p99_1000", "dualmatching20"]
     count_beside_shd(
         arguments,
         "Count wider tables and clause files, beside SHD",
-        marked(["audiology", "SDFP30", "SDFP37", "SDTH402"], held_out),
+        marked(["audiology", "SDFP30", "SDFP37"], held_out),
+    )
+
+
+def sparse(arguments):
+    """The files of `counts/` that are left out here have too many reducts for SHD."""
+    tuned = ["SDTH402", "TH200", "bms2_800", "lose100", "lose800", "c4lose1600", "c4win3200"]
+    count_beside_shd(
+        arguments,
+        "Count sparse clauses, beside SHD",
+        marked([*tuned, "grid6x6dom", "cycle60"], ["c4lose3200"]),
     )
 
 
@@ -165,72 +170,23 @@ def sat(arguments):
     print(f"Thousands a second in each fifth of 1,000,000 reducts of 40 × 52 × 3: {shown}.")
 
 
-def minimum_beside_solvers(title, instances, least_peer_time):
-    table = Comparison(title, "Engine")
-    for name, held_out, problem, costs in instances:
-        clauses, ready = as_matrix(problem)
-        prices = costs or [1] * len(problem.items)
-        peer, solver, expected = peers.best_minimizer(clauses, prices, PATIENCE)
+def minimum_dense(arguments):
+    """Minima of sparse and weighted clauses are measured by `benchmarks.minima`."""
+    table = Comparison("Minimum on dense matrices, beside RC2, HiGHS and CP-SAT", "Engine")
+    for name, held_out in marked(
+        ["promoters", "colon", "leukemia"], ["sonar in 3 bins", "100 × 50 × 3", "100 × 50 × 2"]
+    ):
+        clauses, ready = as_matrix(instance(arguments, name))
+        peer, solver, expected = peers.best_minimizer(clauses, [1] * len(ready.items), PATIENCE)
         best, found = timed(
-            partial(
-                reducta.minimum_reduct,
-                ready,
-                costs and dict(enumerate(costs)),
-                threads=1,
-                time_limit=3 * PATIENCE,
-            )
+            partial(reducta.minimum_reduct, ready, threads=1, time_limit=3 * PATIENCE)
         )
         agree([found.optimal, found.cost], [True, found.cost if expected is None else expected])
         label = "all over " if expected is None else f"{solver} "
         table.add(
-            name,
-            held_out,
-            found.cost,
-            peer,
-            best,
-            found.engine,
-            counts=peer >= least_peer_time,
-            label=label,
+            name, held_out, found.cost, peer, best, found.engine, counts=peer >= 1, label=label
         )
     table.close()
-
-
-def minimum_dense(arguments):
-    names = marked(
-        ["promoters", "colon", "leukemia"], ["sonar in 3 bins", "100 × 50 × 3", "100 × 50 × 2"]
-    )
-    instances = ((name, held_out, instance(arguments, name), None) for name, held_out in names)
-    minimum_beside_solvers("Minimum on dense matrices, beside RC2, HiGHS and CP-SAT", instances, 1)
-
-
-def minimum_sparse(arguments):
-    def cover(items, clauses, size, weighted, seed):
-        chance = np.random.default_rng(seed)
-        sets = [chance.choice(items, size, replace=False).tolist() for _ in range(clauses)]
-        name = f"{items} items, {clauses} clauses of {size}"
-        if weighted:
-            name += ", costs 1 to 100"
-        return (
-            name,
-            seed > 0,
-            reducta.Clauses(sets, range(items)),
-            chance.integers(1, 101, items).tolist() if weighted else None,
-        )
-
-    instances = [
-        (name, False, instance(arguments, name), None) for name in ("stein45", "pace25_exact_001")
-    ]
-    instances += [
-        cover(1000, 200, 20, True, 0),
-        cover(200, 200, 40, True, 0),
-        cover(2000, 300, 40, True, 21),
-    ]
-    instances += [
-        cover(200, 500, 3, True, 22),
-        cover(500, 300, 20, True, 23),
-        cover(90, 130, 5, False, 24),
-    ]
-    minimum_beside_solvers("Minimum on sparse or weighted clauses, beside the same", instances, 0)
 
 
 def keys(arguments):
@@ -297,20 +253,18 @@ def hard(arguments):
         row(name, size, f"{found.count:,}", seconds(best))
 
 
-SECTIONS = [count, count_wide, write, sat, minimum_dense, minimum_sparse, keys, heuristic, hard]
-NEEDS = {count: "shd", count_wide: "shd", write: "shd", heuristic: "scikit_rough"}
+SECTIONS = [count, count_wide, sparse, write, sat, minimum_dense, keys, heuristic, hard]
+NEEDS = {count: "shd", count_wide: "shd", sparse: "shd", write: "shd", heuristic: "scikit_rough"}
 
 if __name__ == "__main__":
     names = [section.__name__ for section in SECTIONS]
-    arguments = options(
-        __doc__, names, shd="SHD's executable", scikit_rough="a Python that has scikit-rough"
-    )
+    arguments = options(__doc__, names, ["shd"], scikit_rough="a Python that has scikit-rough")
     with tempfile.TemporaryDirectory() as scratch:
         arguments.scratch = Path(scratch)
         for section in SECTIONS:
             if section.__name__ not in arguments.only:
                 continue
             if section in NEEDS and not getattr(arguments, NEEDS[section]):
-                print(f"\nSkipped {section.__name__}: give --{NEEDS[section].replace('_', '-')}.")
+                print(f"\nSkipped {section.__name__}: give {flag(NEEDS[section])}.")
             else:
                 section(arguments)
