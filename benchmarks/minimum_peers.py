@@ -122,8 +122,7 @@ def ours(instance, limit, target=None):
     reached = []
 
     def listen(progress):
-        cost = getattr(progress, "cost", None)
-        if target is not None and cost is not None and cost <= target:
+        if target is not None and progress.cost is not None and progress.cost <= target:
             reached.append(clock.now())
             watch.cancelled = True
 
