@@ -59,7 +59,7 @@ def instance(arguments, name):
 
 def as_matrix(problem):
     """The simplified matrix as lists, and as a problem that has nothing left to build."""
-    clauses = bitsets.to_lists(problem.encoding.build_matrix().clauses)
+    clauses = bitsets.to_lists(problem.encoding.build_matrix().clauses.words)
     ready = reducta.Clauses(clauses, range(len(problem.items)))
     reducta.core(ready)
     return clauses, ready
