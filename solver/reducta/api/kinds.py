@@ -10,10 +10,12 @@ from reducta.common.names import Names, listed, one_of
 from reducta.common.reading_options import ABOUT, ReadingOptions
 from reducta.data.cells import Sheet
 from reducta.data.cross_table import CrossTable, is_cross_table
+from reducta.data.incidence import Incidence
 from reducta.io.readers.formats import Content
 from reducta.problems.clauses import Clauses
 from reducta.problems.covering import DEFAULT_TYPE, Covering
 from reducta.problems.problem import Problem
+from reducta.problems.set_cover import SetCover
 from reducta.problems.table import Table
 from reducta_encodings.runtime.errors import InputError
 
@@ -61,6 +63,8 @@ def problem_of(content: Content, options: ReadingOptions) -> Problem:
         InputError: If it cannot be of the kind asked for, or an option does not apply to its kind.
     """
     kind = options.as_
+    if kind == "set-cover":
+        return _set_cover(content, options)
     if kind == "clauses" or (kind is None and isinstance(content, Clauses)):
         return _clauses(content, options)
     if isinstance(content, CrossTable) and kind in (None, "covering"):
@@ -184,3 +188,20 @@ def _clauses(content: Content, options: ReadingOptions) -> Clauses:
         clauses.note(content.notes)
     clauses.note(["read as a matrix: each row is a clause, and holds the columns that it marks"])
     return clauses
+
+
+def _set_cover(content: Content, options: ReadingOptions) -> SetCover:
+    if isinstance(content, Clauses):
+        _allow_only(options, (), "a set cover in this format")
+        cover = SetCover(Incidence(content.store.lists, content.items, content.objects))
+        cover.costs = content.costs
+        return cover
+    if isinstance(content, CrossTable):
+        _allow_only(options, ("drop",), "a set cover in this format")
+        return SetCover(content.without(options.drop))
+    _allow_only(options, ("index", "drop"), "a set cover")
+    options = _as_declared(content, options)
+    cover = SetCover(CrossTable.from_sheet(content, options.index, options.drop))
+    cover.source = content.source
+    cover.note(content.notes)
+    return cover

@@ -1,10 +1,14 @@
 """Sizes past which input is refused, before it can exhaust the machine."""
 
 from reducta_encodings.runtime.errors import InputError
+from reducta_encodings.sets.store import MAX_ENTRIES
 
 MAX_CELLS = 2_000_000_000
 MAX_ROWS = 500_000_000
 MAX_COLUMNS = 1_000_000
+# Clauses and set covers are held as lists, so they may be far wider than a table. Each item still
+# has a name and a cost in Python, of some hundreds of bytes, so that this many take gigabytes.
+MAX_ITEMS = 10_000_000
 MAX_OBJECT_CELLS = 100_000_000  # for formats whose library makes a Python object of each cell
 MAX_UNPACKED_BYTES = 8 * 2**30
 MAX_FULL_MATRIX_PAIRS = 4_000_000
@@ -18,6 +22,14 @@ def require_shape(rows: int, columns: int, cells: int = MAX_CELLS) -> None:
         raise InputError(f"{rows:,} rows pass the limit of {MAX_ROWS:,}")
     if rows * columns > cells:
         raise InputError(f"{rows:,} rows × {columns:,} columns pass the limit of {cells:,} cells")
+
+
+def require_sets(clauses: int, items: int) -> None:
+    """Raise `InputError` if clauses, or a set cover, have too many clauses or items."""
+    if items > MAX_ITEMS:
+        raise InputError(f"{items:,} items pass the limit of {MAX_ITEMS:,}")
+    if clauses > MAX_ENTRIES:
+        raise InputError(f"{clauses:,} clauses pass the limit of {MAX_ENTRIES:,}")
 
 
 def require_unpacked(size: int) -> None:

@@ -84,6 +84,12 @@ class CrossTable:
         kept = [place for place in range(len(self.names)) if place not in dropped]
         return CrossTable(self.blocks[kept], [self.names[place] for place in kept], self.objects)
 
+    def to_frame(self, as_written: bool) -> pd.DataFrame:
+        """A row for each object, of Booleans or, `as_written`, of stars and blanks."""
+        cells = np.where(self.blocks.T, "*", "") if as_written else self.blocks.T
+        columns = pd.Index(self.names, tupleize_cols=False)
+        return pd.DataFrame(cells, index=self.objects, columns=columns)
+
     @classmethod
     def from_sheet(cls, sheet: Sheet, index: Hashable = None, drop: Selection = ()) -> "CrossTable":
         """From a grid with a row for each object. A first column of words names the objects.

@@ -165,9 +165,7 @@ class Covering(Problem):
             as_written: Whether the cells are stars and blanks, and not Booleans.
         """
         _, kept = self.using(items)
-        cells = np.where(self.blocks[kept].T, "*", "") if as_written else self.blocks[kept].T
-        columns = pd.Index(self.named(kept), tupleize_cols=False)
-        return pd.DataFrame(cells, index=self.objects, columns=columns)
+        return CrossTable(self.blocks[kept], self.named(kept), self.objects).to_frame(as_written)
 
     # How it speaks of itself.
 

@@ -7,17 +7,14 @@ spaces. Whole numbers are never joined into one name. A set may stand in bracket
 import re
 from itertools import chain
 
-import numpy as np
-
 from reducta.common.dialect import option
 from reducta.common.limits import require_shape
-from reducta.data.cells import numbered
 from reducta.data.cross_table import CrossTable
+from reducta.data.incidence import Incidence
 from reducta.io import formulas
 from reducta.io.readers.declared.columns import words_of
 from reducta.io.readers.separators import name_of_separator, separator_named
 from reducta.io.readers.source import Source
-from reducta.problems.clauses import items_in
 from reducta_encodings.runtime.errors import InputError
 
 COMMENTS = ("#", "```")  # The fence comes along when a list is copied from Markdown.
@@ -36,13 +33,9 @@ _OR = re.compile(r"\s[|+]\s|\N{LOGICAL OR}")
 
 def read(source: Source) -> CrossTable:
     """Read a covering, in which each line lists the blocks of one object."""
-    sets = sets_in(source)
-    places = {name: place for place, name in enumerate(items_in(sets))}
-    require_shape(len(sets), len(places))
-    flags = np.zeros((len(places), len(sets)), np.bool_)
-    objects = np.repeat(np.arange(len(sets)), list(map(len, sets)))
-    flags[[places[name] for name in chain.from_iterable(sets)], objects] = True
-    return CrossTable(flags, places, numbered(len(sets)))
+    sets = Incidence.of_sets(sets_in(source), "a set")
+    require_shape(len(sets.objects), len(sets.items))
+    return CrossTable(sets.as_marks(range(len(sets.items))), sets.items, sets.objects)
 
 
 def sets_in(source: Source) -> list[list[str]]:

@@ -1,0 +1,97 @@
+"""Which items each object has, as lists, so that time and memory follow the entries.
+
+Clauses and set covers are made from this, whatever form they came in.
+"""
+
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from reducta.common.ordering import in_order, naturally
+from reducta.data.cells import numbered
+from reducta.data.cross_table import CrossTable
+from reducta_encodings.runtime.kernels import Array
+from reducta_encodings.sets.lists import Lists
+from reducta_encodings.sets.store import require_entries
+
+
+@dataclass(frozen=True)
+class Incidence:
+    """For each object, the items that meet or cover it.
+
+    Attributes:
+        lists: A row for each object, with the positions of its items. A row may be empty.
+        items: The name of each item.
+        objects: The name of each object.
+    """
+
+    lists: Lists
+    items: Sequence[Hashable]
+    objects: "pd.Index[Any]"
+
+    @classmethod
+    def of_runs(cls, sizes: Array, members: Array, items: Sequence[Hashable]) -> "Incidence":
+        """From the items' positions, in a run of so many for each object. Objects get numbers.
+
+        Raises:
+            InputError: If there are more entries than the limit.
+        """
+        require_entries(len(members))
+        rows = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
+        return cls(Lists.of_entries(rows, members, len(sizes)), items, numbered(len(sizes)))
+
+    @classmethod
+    def of_sets(
+        cls, sets: Iterable[Iterable[Hashable]], what: str, items: Sequence[Hashable] | None = None
+    ) -> "Incidence":
+        """From a collection of names for each object.
+
+        Args:
+            sets: The collections.
+            what: What a message calls one of them.
+            items: All the names in order. By default they are those found, as `usual_order` says.
+
+        Raises:
+            InputError: If a set is text or no collection, or there are too many entries.
+            KeyError: If a set holds something that is not among `items`.
+        """
+        # There can be millions of lists, which need neither checking nor copying.
+        lists = [each if type(each) is list else in_order(each, what) for each in sets]
+        sizes = np.fromiter(map(len, lists), np.int64, len(lists))
+        require_entries(int(sizes.sum()))
+        if items is None:
+            items = usual_order(list(dict.fromkeys(chain.from_iterable(lists))))
+        places = {item: place for place, item in enumerate(items)}
+        members = map(places.__getitem__, chain.from_iterable(lists))
+        return cls.of_runs(sizes, np.fromiter(members, np.int32, sizes.sum()), items)
+
+    @classmethod
+    def of_marks(cls, table: CrossTable) -> "Incidence":
+        """From a cross table, whose blocks are the items.
+
+        Raises:
+            InputError: If there are more marks than the limit.
+        """
+        require_entries(int(np.count_nonzero(table.blocks)))
+        rows, members = np.nonzero(table.blocks.T)
+        return cls(Lists.of_entries(rows, members, len(table.objects)), table.names, table.objects)
+
+    def as_marks(self, kept: Sequence[int]) -> Array:
+        """Booleans, with a row for each of these items and a column for each object."""
+        chosen = self.lists.transposed(len(self.items)).rows(np.asarray(kept, np.int64))
+        flags = np.zeros((len(kept), len(self.objects)), np.bool_)
+        flags[chosen.row_of_entries(), chosen.members] = True
+        return flags
+
+
+def usual_order(names: list[Hashable]) -> list[Hashable]:
+    """Distinct names in order of first appearance, as given, or by value if all are whole numbers.
+
+    >>> usual_order(["b", "a"]), usual_order(["10", "9"])
+    (['b', 'a'], ['9', '10'])
+    """
+    return naturally(names) if all(str(name).isdigit() for name in names) else names

@@ -1,0 +1,159 @@
+"""A set cover: choose items so that every object is covered by one of them.
+
+Each object is the clause of the items that cover it, so the minimal covers are the reducts of
+those clauses. An object that no item covers would leave no answer at all. It is set aside instead,
+and every answer says so.
+"""
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from reducta.common.limits import require_shape
+from reducta.common.names import Names, Selection, counted, listed
+from reducta.common.ordering import in_order
+from reducta.data.cells import Sheet
+from reducta.data.cross_table import Blocks, CrossTable
+from reducta.data.incidence import Incidence
+from reducta.problems.clauses import Clauses
+from reducta.problems.descriptions import Info
+from reducta.problems.problem import Terms
+from reducta.results.base import strings
+from reducta_encodings.runtime.errors import InputError
+
+
+class SetCover(Clauses):
+    """Items that each cover some objects, as tests cover requirements.
+
+    Its reducts are the minimal covers: sets of items that cover every object that can be covered,
+    and of which no item can go.
+
+    Args:
+        covers: A mapping from each item to the objects that it covers. Or a frame or an array of
+            marks, or of 0 and 1, with a row for each object and a column for each item.
+        objects: With a mapping, all the objects in order, with any that no item covers.
+
+    Attributes:
+        objects: The objects that some item covers. `store` has a clause for each.
+        uncoverable: The objects that no item covers, which therefore no answer does.
+
+    Raises:
+        InputError: If there is no item or no object, or a cell is neither a mark nor a blank.
+
+    Example:
+        >>> import reducta
+        >>> suite = SetCover({"test1": {"line1", "line2"}, "test2": {"line2"}})
+        >>> reducta.minimum_reduct(suite).reduct
+        ('test1',)
+    """
+
+    answer = "minimal cover"
+
+    def __init__(
+        self,
+        covers: "Blocks | pd.DataFrame | np.ndarray[Any, Any] | CrossTable | Incidence",
+        *,
+        objects: Iterable[Hashable] | None = None,
+    ) -> None:
+        self._whole = whole = _incidence(covers, objects)
+        if not len(whole.items) or not len(whole.objects):
+            raise InputError(f"the set cover has no {'objects' if len(whole.items) else 'items'}")
+        coverable = whole.lists.sizes() > 0
+        self.uncoverable: tuple[Hashable, ...] = tuple(whole.objects[~coverable].tolist())
+        if self.uncoverable:
+            whole = Incidence(whole.lists.rows(coverable), whole.items, whole.objects[coverable])
+        super().__init__(whole)
+        if self.uncoverable:
+            self.note([f"no item covers {self._left_out()}; an answer covers only the rest"])
+
+    def _left_out(self) -> str:
+        return f"{counted(len(self.uncoverable), 'object')} ({listed(self.uncoverable)})"
+
+    def to_frame(self, items: Selection = None, *, as_written: bool = False) -> pd.DataFrame:
+        """The cross table, with a row for each object, even one that no item covers.
+
+        Args:
+            items: The items to keep; by default, all.
+            as_written: Whether the cells are stars and blanks, and not Booleans.
+
+        Raises:
+            InputError: If an item is unknown, or the table would pass the limit on cells.
+        """
+        _, kept = self.using(items)
+        require_shape(len(self._whole.objects), len(kept))
+        table = CrossTable(self._whole.as_marks(kept), self.named(kept), self._whole.objects)
+        return table.to_frame(as_written)
+
+    def summary(self) -> str:
+        """The numbers of objects and items, and whether the file gave costs."""
+        objects = counted(len(self._whole.objects), "object")
+        if self.uncoverable:
+            objects += f" ({len(self.uncoverable):,} that no item covers)"
+        return f"set cover: {objects}, {counted(len(self.items), 'item')}{self._about_costs()}"
+
+    def terms(self) -> Terms:
+        """How many objects every answer covers, and which it cannot."""
+        facts = {"uncoverable": strings(self.uncoverable)}
+        if not self.uncoverable:
+            return Terms(facts=facts)
+        share = f"{len(self.objects):,} of {counted(len(self._whole.objects), 'object')}"
+        return Terms(f"only {share} can be covered, and not {listed(self.uncoverable)}", facts)
+
+    def describe(self) -> "SetCoverInfo":
+        """With the objects that no item covers, and how many each item covers."""
+        return SetCoverInfo(self)
+
+    def why_empty(self) -> str:
+        """Why no item is needed, given that none is."""
+        return "no item covers anything"
+
+    def failure(self, witness: Sequence[Hashable]) -> str:
+        """Say which object is left uncovered."""
+        return f"nothing covers {witness[0]}"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SetCoverInfo(Info):
+    """Adds the objects that no item covers."""
+
+    problem: SetCover
+
+    def _facts(self) -> dict[str, Any]:
+        cover = self.problem
+        count = len(cover.objects) + len(cover.uncoverable)
+        shape = {"kind": "set-cover", "rows": count, "objects": count}
+        return super()._facts() | shape | dict(cover.terms().facts)
+
+
+def _incidence(covers: object, objects: Iterable[Hashable] | None) -> Incidence:
+    if isinstance(covers, Mapping):
+        return _of_mapping(covers, objects)
+    if objects is not None:
+        raise InputError("objects goes with a mapping; in a frame, the index names the objects")
+    if isinstance(covers, np.ndarray) and covers.ndim == 2:
+        covers = pd.DataFrame(covers)
+    if isinstance(covers, pd.DataFrame):
+        covers = CrossTable.from_sheet(Sheet.from_frame(covers))
+    if isinstance(covers, CrossTable):
+        return Incidence.of_marks(covers)
+    if isinstance(covers, Incidence):
+        return covers
+    raise InputError(
+        "a set cover is a mapping from each item to the objects that it covers, or a frame of "
+        f"marks, not {type(covers).__name__}"
+    )
+
+
+def _of_mapping(covers: Blocks, objects: Iterable[Hashable] | None) -> Incidence:
+    if objects is not None:
+        objects = in_order(objects, "objects")
+        Names(objects, "object").require_distinct()
+    try:
+        by_item = Incidence.of_sets(covers.values(), "what an item covers", objects)
+    except KeyError as error:
+        raise InputError(f"an item covers {error}, which is not among the objects") from None
+    names = pd.Index(by_item.items, tupleize_cols=False)
+    return Incidence(by_item.lists.transposed(len(names)), list(covers), names)
