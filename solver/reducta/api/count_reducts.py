@@ -30,6 +30,9 @@ _BITS_PER_NAME = 16
 class Count(LongResult):
     """How many reducts there are, in exact integers. After a stop, how many were found.
 
+    The reducts that a stopped search has found are no sample: its first items are in all of them.
+    So their sizes and items are left out.
+
     Attributes:
         question: The problem and the choices that this answers.
         engine: The engine that counted, or the requested name if the work ended before a choice.
@@ -123,7 +126,7 @@ class Count(LongResult):
     def text_lines(self) -> Iterator[str]:
         """The count, a table by size, a table by item, and the facts about the items."""
         yield f"{self.count}" if self.complete else f"at least {self.count} (partial)"
-        if not self.count:
+        if not self.by_size:
             return
         yield ""
         widths = [_width("size", self.by_size)]
@@ -150,7 +153,7 @@ def _width(heading: str, values: Iterable[Hashable]) -> int:
 def _uncounted(question: Question, engine: str, status: Status, reason: str | None = None) -> Count:
     """The result where the counting never began."""
     problem = question.problem
-    zeros = dict.fromkeys(problem.items, 0)
+    zeros = {} if status is Status.STOPPED else dict.fromkeys(problem.items, 0)
     return Count(question, engine, zeros, status, core=problem.known_core, reason=reason)
 
 
@@ -166,10 +169,11 @@ def _named(question: Question, enumeration: Enumeration, counts: Counts) -> Coun
     if counts.status is Status.STOPPED:
         # An item that presolve has kept may be in a reduct that was not reached.
         unused -= {*question.given, *(item for group in twins for item in group)}
+        by_item, counts = [], counts._replace(by_size={})
     return Count(
         question,
         enumeration.engine.name,
-        by_item=dict(zip(problem.items, map(printable, by_item), strict=True)),
+        by_item=dict(zip(problem.items, map(printable, by_item), strict=False)),
         status=counts.status,
         count=printable(total),
         by_size={
