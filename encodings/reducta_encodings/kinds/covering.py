@@ -9,12 +9,16 @@ import numpy as np
 
 from reducta_encodings.kinds.discernibility import Discernibility
 from reducta_encodings.kinds.encoding import Encoding, FromClauses
+from reducta_encodings.kinds.redundancy import RedundantClauses
 from reducta_encodings.relations.blocks import as_attributes, distinct_objects, minimal_descriptions
 from reducta_encodings.relations.pair_groups import BOTH, FIRST, SECOND, PairGroups
 from reducta_encodings.relations.pair_scan import Pairs
 from reducta_encodings.runtime.kernels import Array
+from reducta_encodings.runtime.watch import poll
 from reducta_encodings.sets import bitsets
 from reducta_encodings.sets.absorption import MinimalSets
+from reducta_encodings.sets.demands import SparingSets
+from reducta_encodings.sets.store import StoredMatrix
 
 # Blocks overlap, so pairing within them meets some pairs twice. It must save this factor to pay.
 _SPARSE = 2
@@ -85,9 +89,39 @@ class DescriptionEncoding(FromClauses):
             alone = self._blocks[self._blocks.sum(axis=1) == 1].any(axis=0)
             labels[alone[objects]] = -1
         blocks = self._blocks[:, objects]
-        sides = np.repeat(np.array([FIRST, SECOND], np.uint8), len(objects))
-        pairs = Pairs(as_attributes(np.hstack([blocks, ~blocks])), np.tile(labels, 2), sides)
-        return Discernibility(pairs, np.tile(objects, 2))
+        return _holding_both(blocks, blocks, labels, objects)
+
+    def with_redundancy(self, redundancy: int) -> Encoding:
+        """Keep the operators of whatever covering a loss of blocks leaves."""
+        return RedundantClauses(self.items, redundancy, lambda: self._sparing(redundancy))
+
+    def _sparing(self, redundancy: int) -> StoredMatrix:
+        """The clauses that `collect` gives the minimal ones of.
+
+        After a loss, a block may cease to be a union of others. So each block K has a clause for
+        each of its objects x: the blocks inside K that hold x. Type 4 excuses a pair only while
+        {x} is a block, so the copies of {x} join the clause of the blocks that x and y share.
+        """
+        sparing, objects = SparingSets(self.items, redundancy), distinct_objects(self._blocks)[0]
+        blocks = self._blocks[:, objects]
+        members, holders = bitsets.pack(blocks), bitsets.pack(blocks.T)
+        for block, flags in enumerate(blocks):
+            poll()
+            inside = bitsets.pack(~(members & ~members[block]).any(axis=1)[None])
+            owners = np.column_stack([objects[flags], np.full(np.count_nonzero(flags), -1)])
+            sparing.add(holders[flags] & inside, owners)
+        if self._kind in (2, 4):
+            excusing = (self._blocks.sum(axis=1) == 1) & (self._kind == 4)
+            labels = np.arange(len(objects))
+            _holding_both(blocks, blocks | excusing[:, None], labels, objects).collect(sparing)
+        return sparing.all_kept()
+
+
+def _holding_both(firsts: Array, seconds: Array, labels: Array, objects: Array) -> Discernibility:
+    """For x and y with two labels, the blocks that hold x in `firsts` and y in `seconds`."""
+    sides = np.repeat(np.array([FIRST, SECOND], np.uint8), len(objects))
+    pairs = Pairs(as_attributes(np.hstack([firsts, ~seconds])), np.tile(labels, 2), sides)
+    return Discernibility(pairs, np.tile(objects, 2))
 
 
 def granular_encoding(blocks: Array, kind: int) -> Encoding:

@@ -7,9 +7,11 @@ multigranulations all come down to it. It has a quick way to each thing that eng
 
 from collections.abc import Sequence
 
+from reducta_encodings.kinds.counting_bound import counting_bound
 from reducta_encodings.kinds.encoding import Encoding
 from reducta_encodings.kinds.missed_clauses import MissedClauses, short_clauses
 from reducta_encodings.kinds.narrowing import collect_by_narrowing
+from reducta_encodings.kinds.redundant_pairs import RedundantPairs, all_clauses, fit_easily
 from reducta_encodings.kinds.required_pairs import RequiredPairs
 from reducta_encodings.relations.attributes import all_transitive
 from reducta_encodings.relations.decisions_met import GeneralizedDecision
@@ -17,6 +19,7 @@ from reducta_encodings.relations.pair_scan import Pairs
 from reducta_encodings.runtime.kernels import Array
 from reducta_encodings.sets import bitsets
 from reducta_encodings.sets.absorption import MinimalSets
+from reducta_encodings.sets.demands import StoredDemands
 from reducta_encodings.sets.matrix import Matrix
 from reducta_encodings.sets.store import StoredMatrix
 
@@ -43,6 +46,7 @@ class Discernibility(Encoding):
         self.items = self.required.items
         self._missed = MissedClauses(self.required)
         self._many_pairs = len(objects) ** 2 * bitsets.words_for(self.items) > _LARGE_PAIR_WORDS
+        self._held: StoredDemands | None = None
 
     def collect(self, minimal: MinimalSets) -> None:
         """Add the clauses of all the pairs that no shorter clause rules out."""
@@ -58,8 +62,23 @@ class Discernibility(Encoding):
 
     def every_pair(self) -> Matrix:
         """The full matrix: a clause for each required pair that differs at all."""
-        batches = self.required.clauses(self.required.pairs.everything)
-        return self.required.of_objects(Matrix.joined(list(batches), self.items))
+        return all_clauses(self.required).as_batch()
+
+    def held_demands(self) -> StoredDemands | None:
+        """The simplified matrix if it is built, or else every pair's clause if those fit."""
+        if self.built_matrix is not None or not fit_easily(self.required):
+            return super().held_demands()
+        if self._held is None:
+            self._held = StoredDemands.of(all_clauses(self.required), 1)
+        return self._held
+
+    def with_redundancy(self, redundancy: int) -> Encoding:
+        """Tell each pair apart by so many items, or by all that can."""
+        return RedundantPairs(self.required, redundancy, self._many_pairs)
+
+    def least_size(self) -> int:
+        """Few items with few values cannot tell many objects apart."""
+        return counting_bound(self.required, 1)
 
     def build_if_compact(self) -> StoredMatrix | None:
         """With few pairs, the matrix is compact for certain."""

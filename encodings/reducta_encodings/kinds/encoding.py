@@ -15,12 +15,18 @@ from reducta_encodings.runtime.kernels import Array
 from reducta_encodings.runtime.watch import poll
 from reducta_encodings.sets import bitsets
 from reducta_encodings.sets.absorption import MinimalSets, TooMany
+from reducta_encodings.sets.demands import StoredDemands
 from reducta_encodings.sets.matrix import Demands, Matrix
 from reducta_encodings.sets.store import StoredMatrix
 
 # A compact matrix has at most this many clauses, and takes at most this many words' work. Past
 # either, about a second has gone, and asking what a set fails is the quicker way to one reduct.
 _COMPACT_CLAUSES, _COMPACT_WORK = 20_000, 200_000_000
+
+
+def compact_limits() -> tuple[float, float]:
+    """The limits for a `MinimalSets` that is to give up unless its matrix is compact."""
+    return _COMPACT_CLAUSES, _COMPACT_WORK
 
 
 class Encoding(ABC):
@@ -65,6 +71,21 @@ class Encoding(ABC):
         """As `seed`, for an engine that takes demands."""
         return Demands.plain(self.seed())
 
+    def held_demands(self) -> StoredDemands | None:
+        """All that a sufficient set must meet, if that is soon made and fits easily in memory.
+
+        The clauses need not be simplified. With None, work from `seed_demands` and `unmet_demands`.
+        """
+        return None if self.built_matrix is None else StoredDemands.of(self.built_matrix, 1)
+
+    def with_redundancy(self, redundancy: int) -> "Encoding | None":
+        """The sets that hold so many items of each clause, or all of a clause that has fewer.
+
+        That is said of the clauses before simplification, which `collect` and `missed` do not
+        promise to give. So a kind has no redundancy, and gives None, unless it writes this.
+        """
+        return None
+
     def least_size(self) -> int:
         """A number of items that no sufficient set is below, where that is known without search."""
         return 0
@@ -79,7 +100,7 @@ class Encoding(ABC):
         """The matrix if it is small and soon built. With None, work from `seed` and `missed`."""
         if self.built_matrix is None and not self._gave_up:
             try:
-                budgeted = MinimalSets(self.items, _COMPACT_CLAUSES, _COMPACT_WORK)
+                budgeted = MinimalSets(self.items, *compact_limits())
                 self.built_matrix = self._collected(budgeted)
             except TooMany:
                 self._gave_up = True

@@ -1,15 +1,18 @@
 """An encoding in which some items are given, and others may not be used.
 
-Clauses that a given item meets are dropped, and the barred items are struck from the rest. That
-works on any kind of reduct, so no engine need know about either.
+Clauses that a given item meets are dropped, and the barred items are struck from the rest. Where a
+clause demands several items, each given one lowers the demand. That works on any kind of reduct,
+so no engine need know about either.
 """
 
 from collections.abc import Sequence
 
 from reducta_encodings.kinds.encoding import Encoding
+from reducta_encodings.kinds.redundancy import WithDemands
 from reducta_encodings.runtime.kernels import Array
 from reducta_encodings.sets.absorption import MinimalSets
-from reducta_encodings.sets.matrix import Matrix
+from reducta_encodings.sets.demands import StoredDemands
+from reducta_encodings.sets.matrix import Demands, Matrix
 from reducta_encodings.sets.store import StoredMatrix
 
 
@@ -21,9 +24,11 @@ class Restricted(Encoding):
 
     def __init__(self, whole: Encoding, given: Sequence[int], without: Sequence[int]) -> None:
         self.items = whole.items
+        self.has_demands = whole.has_demands
         self._whole = whole
         self._given = list(given)
         self._without = list(without)
+        self._held: StoredDemands | None = None
 
     def _open(self, matrix: StoredMatrix) -> StoredMatrix:
         """The clauses that no given item meets, less the barred items."""
@@ -33,7 +38,14 @@ class Restricted(Encoding):
     def _open_batch(self, batch: Matrix) -> Matrix:
         return self._open(StoredMatrix.of(batch, self.items)).as_batch()
 
+    def _open_demands(self, batch: Demands) -> Demands:
+        matrix = StoredMatrix.of(Matrix.unpaired(batch.clauses), self.items)
+        return StoredDemands(*matrix, batch.needed).after(self._given, self._without).as_batch()
+
     def _simplified(self) -> StoredMatrix:
+        if isinstance(self._whole, WithDemands):
+            # The choices come first, since they may leave far fewer plain clauses to make.
+            return self._whole.plain_matrix(self._given, self._without)
         return self._open(self._whole.build_matrix()).simplified()
 
     def collect(self, minimal: MinimalSets) -> None:
@@ -55,3 +67,21 @@ class Restricted(Encoding):
     def missed(self, chosen: Sequence[int], limit: int) -> Matrix:
         """What `chosen` and the given items miss together, less the barred items."""
         return self._open_batch(self._whole.missed([*self._given, *chosen], limit))
+
+    def seed_demands(self) -> Demands:
+        """What is left of the whole problem's first demands."""
+        return self._open_demands(self._whole.seed_demands())
+
+    def unmet_demands(self, chosen: Sequence[int], limit: int) -> Demands:
+        """What is left of the demands that `chosen` and the given items fall short of together."""
+        return self._open_demands(self._whole.unmet_demands([*self._given, *chosen], limit))
+
+    def held_demands(self) -> StoredDemands | None:
+        """What is left of all the demands, if the whole problem holds them."""
+        if self._held is None and (held := self._whole.held_demands()) is not None:
+            self._held = held.after(self._given, self._without)
+        return self._held
+
+    def least_size(self) -> int:
+        """The whole problem's bound, less the given items."""
+        return max(0, self._whole.least_size() - len(self._given))

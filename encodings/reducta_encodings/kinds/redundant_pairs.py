@@ -1,0 +1,134 @@
+"""Redundancy for a discernibility matrix: each pair must differ on R chosen items, if it can.
+
+The demands are held where that is cheap: as a compact matrix, or as the clause of every pair.
+Otherwise what a set fails is found by the pigeonhole principle. Deal its items into R hands. A pair
+that differs on fewer than R of them matches on a whole hand, and narrowing finds such pairs.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from reducta_encodings.kinds.counting_bound import counting_bound
+from reducta_encodings.kinds.encoding import compact_limits
+from reducta_encodings.kinds.missed_clauses import short_clauses
+from reducta_encodings.kinds.narrowing import collect_by_narrowing
+from reducta_encodings.kinds.redundancy import WithDemands
+from reducta_encodings.kinds.required_pairs import PIECE, RequiredPairs
+from reducta_encodings.sets import bitsets
+from reducta_encodings.sets.absorption import TooMany
+from reducta_encodings.sets.demands import SparingSets, StoredDemands
+from reducta_encodings.sets.matrix import Demands, Matrix
+from reducta_encodings.sets.store import StoredMatrix
+
+# Every pair's clause is held if they take no more than this, which any machine can spare.
+_EASY_BYTES = 100 * 2**20
+# Over more items than this, one clause hardly ever holds another, so simplifying gains nothing.
+_WIDE_ITEMS = 256
+# Pairs are sampled this many times over what is wanted, since only some of them are unmet.
+_OVERSAMPLING = 4
+
+
+def fit_easily(required: RequiredPairs) -> bool:
+    """Whether the clauses of all the pairs, with the two objects of each, take little memory."""
+    pairs = required.pairs.everything.pairs
+    if required.pairs.symmetric and not required.ordered:
+        pairs //= 2
+    return pairs * 8 * (bitsets.words_for(required.items) + 2) <= _EASY_BYTES
+
+
+def all_clauses(required: RequiredPairs) -> StoredMatrix:
+    """The clause of each required pair that differs at all."""
+    matrix = Matrix.joined(list(required.clauses(required.pairs.everything)), required.items)
+    return StoredMatrix.of(required.of_objects(matrix), required.items)
+
+
+class RedundantPairs(WithDemands):
+    """Tell each required pair apart by `redundancy` items, or by all that can.
+
+    Args:
+        required: The pairs.
+        redundancy: How many items a pair demands.
+        many_pairs: Whether the pairs are so many that their matrix may not be compact.
+    """
+
+    def __init__(self, required: RequiredPairs, redundancy: int, many_pairs: bool) -> None:
+        super().__init__(required.items, redundancy)
+        self._required = required
+        self._many_pairs = many_pairs
+
+    def _collected_demands(self, *limits: float) -> StoredDemands:
+        sparing = SparingSets(self.items, self.redundancy, *limits)
+        collect_by_narrowing(self._required, sparing)
+        return StoredDemands.of(sparing.all_kept(), self.redundancy)
+
+    @cached_property
+    def _held(self) -> StoredDemands | None:
+        if not self._many_pairs:
+            return self._collected_demands()
+        fits = fit_easily(self._required)
+        if not fits or self.items <= _WIDE_ITEMS:
+            try:
+                return self._collected_demands(*compact_limits())
+            except TooMany:
+                pass
+        return StoredDemands.of(all_clauses(self._required), self.redundancy) if fits else None
+
+    def held_demands(self) -> StoredDemands | None:
+        """The compact matrix if there is one, or else every pair's clause if those fit."""
+        return self._held
+
+    def every_demand(self) -> StoredDemands:
+        """The demands that are held, or else those of the pairs that no other pair rules out."""
+        if self._held is None:
+            self._held = self._collected_demands()
+        return self._held
+
+    def seed_demands(self) -> Demands:
+        """The demands of pairs that differ on few items."""
+        if self._held is not None:
+            return super().seed_demands()
+        return self._demands_of(Matrix.unpaired(short_clauses(self._required))).as_batch()
+
+    def least_size(self) -> int:
+        """The objects are the words of a code whose distance is the redundancy."""
+        return counting_bound(self._required, self.redundancy)
+
+    def unmet(self, chosen: Sequence[int], limit: int) -> StoredDemands:
+        """The demands of up to `limit` pairs that differ on too few of `chosen`."""
+        if self._held is not None:
+            return super().unmet(chosen, limit)
+        found: list[Matrix] = []
+        for sample in (_OVERSAMPLING * limit, 0):
+            for batch in self._matching_a_hand(chosen, sample):
+                unmet = self._demands_of(batch).unmet(chosen, limit)
+                found.append(Matrix(unmet.clauses.words, unmet.pairs))
+                if sum(len(each.pairs) for each in found) >= limit:
+                    break
+            # A sample is spread over the rows, and so steers a search better than the first pairs.
+            if any(len(each.pairs) for each in found):
+                break
+        matrix = self._required.of_objects(Matrix.joined(found, self.items))
+        return self._demands_of(matrix).unmet(chosen, limit)
+
+    def _demands_of(self, batch: Matrix) -> StoredDemands:
+        return StoredDemands.of(StoredMatrix.of(batch, self.items), self.redundancy)
+
+    def _matching_a_hand(self, chosen: Sequence[int], sample: int) -> Iterator[Matrix]:
+        """The pairs that match on a whole hand, each once; or up to `sample` at a time of them."""
+        required = self._required
+        earlier: list[int] = []
+        for first in range(self.redundancy):
+            # With fewer items than hands, every pair matches on an empty one.
+            hand = list(chosen[first :: self.redundancy]) if len(chosen) >= self.redundancy else []
+            agree = bitsets.mask_of(hand)
+            for groups in required.pairs.narrowed(required.pairs.everything, hand, PIECE):
+                for batch in required.clauses(groups, agree, sample=sample):
+                    new = np.ones(len(batch.pairs), np.bool_)
+                    for mask in earlier:
+                        new &= bitsets.meeting(batch.clauses, mask)
+                    yield batch.rows(new)
+            if not hand:
+                return
+            earlier.append(agree)

@@ -1,0 +1,233 @@
+"""Clauses that each demand some number of their items, and the plain clauses that say the same.
+
+A set has d items of a clause c just when it meets every subset of c that leaves out d - 1 items.
+There are about |c|^(d-1) of those, so they are made only for engines that list, or one at a time
+when a set fails a demand.
+"""
+
+from collections.abc import Callable, Iterator
+from itertools import chain, combinations, islice
+from math import comb
+from typing import NamedTuple
+
+import numpy as np
+
+from reducta_encodings.runtime.kernels import ONE, Array
+from reducta_encodings.runtime.watch import Progress, poll
+from reducta_encodings.sets import bitsets, store
+from reducta_encodings.sets.absorption import MinimalSets
+from reducta_encodings.sets.lists import Lists
+from reducta_encodings.sets.matrix import Demands, Matrix
+from reducta_encodings.sets.store import ClauseStore, DenseStore, Items, StoredMatrix
+
+# Plain clauses are made about this many at a time, which bounds memory and the time between polls.
+_EXPANDED_AT_ONCE = 1 << 13
+# Demands are sifted and counted this many at a time, so that a refusal need not wait for them all.
+_COUNTED_AT_ONCE = 512
+
+
+class TooManyPlainClauses(Exception):
+    """The plain clauses of some demands would pass the limit of memory."""
+
+
+class StoredDemands(NamedTuple):
+    """A matrix with demands. `Demands` is the same for a batch, without the pairs.
+
+    Attributes:
+        clauses: The clauses.
+        pairs: The two objects behind each clause, with -1 where there is none.
+        needed: How many of its items each clause demands, from 1 up to its size.
+    """
+
+    clauses: ClauseStore
+    pairs: Array
+    needed: Array
+
+    @classmethod
+    def of(cls, matrix: StoredMatrix, redundancy: int) -> "StoredDemands":
+        """Demand `redundancy` items of each clause, or all of them where it has fewer."""
+        return cls(*matrix, np.minimum(matrix.clauses.sizes, redundancy))
+
+    def rows(self, which: Array | slice) -> "StoredDemands":
+        """Some of the clauses, chosen as NumPy chooses rows."""
+        return StoredDemands(self.clauses.rows(which), self.pairs[which], self.needed[which])
+
+    def as_batch(self) -> Demands:
+        """The clauses as bitsets, with their demands."""
+        return Demands(self.clauses.words, self.needed)
+
+    def unmet(self, chosen: Items, limit: int) -> "StoredDemands":
+        """Up to `limit` of the demands that `chosen` falls short of, shortest first."""
+        rows = np.flatnonzero(self.clauses.hits(chosen) < self.needed)
+        return self.rows(rows[np.argsort(self.clauses.sizes[rows], kind="stable")[:limit]])
+
+    def after(self, given: Items, without: Items = ()) -> "StoredDemands":
+        """What is still demanded of the other items, once some are given and some are barred."""
+        lacking = self.needed - self.clauses.hits(given)
+        clauses, pairs, needed = self._replace(needed=lacking).rows(lacking > 0)
+        return StoredDemands(clauses.without([*given, *without]), pairs, needed)
+
+    def forced(self) -> list[int]:
+        """The items of the clauses that demand all that they have, in rising order."""
+        whole = self.clauses.rows(self.clauses.sizes == self.needed)
+        items: list[int] = np.unique(whole.lists.members).tolist()
+        return items
+
+    def missed_by(self, chosen: Items) -> Matrix:
+        """For each demand, of which `chosen` must fall short, a plain clause that it misses."""
+        rest = self.after(chosen)
+        words, rows = rest.clauses.words.copy(), np.arange(len(rest.needed))
+        for dropped in range(1, int(rest.needed.max(initial=0))):
+            rows = rows[rest.needed[rows] > dropped]
+            first = (words[rows] != 0).argmax(axis=1)
+            words[rows, first] &= words[rows, first] - ONE
+        return Matrix(words, rest.pairs)
+
+    def as_plain(self) -> StoredMatrix:
+        """The simplified matrix of the plain clauses that say the same.
+
+        Raises:
+            TooManyPlainClauses: If they would pass the limit of memory. That is found by counting.
+        """
+        items, rest = self.clauses.items, self.after(self.forced())
+        # A clause that demands all its items is expanded too, into single items.
+        groups = [self.rows(self.clauses.sizes == self.needed)]
+        groups += [rest.rows(rest.needed == needed) for needed in np.unique(rest.needed)]
+        if self.clauses.sparse:
+            groups[1:] = [each.rows(each.clauses.minimal_rows()) for each in groups[1:]]
+            entries = sum(_plain_count(each, entries=True) for each in groups)
+            if entries > store.MAX_ENTRIES:
+                raise TooManyPlainClauses
+            return _plain_lists(groups, items)
+        room = bitsets.MAX_CLAUSE_BYTES // (8 * bitsets.words_for(items))
+        for place in range(1, len(groups)):
+            groups[place] = _minimal_within(groups[place], room)
+            room -= _plain_count(groups[place])
+        return _plain_words(groups, items)
+
+
+def _plain_count(demands: StoredDemands, entries: bool = False) -> int:
+    """How many plain clauses these demands stand for, or how many entries those have."""
+    return sum(
+        len(rows) * comb(size, needed - 1) * (size - needed + 1 if entries else 1)
+        for size, needed, rows in _shapes(demands)
+    )
+
+
+def _shapes(demands: StoredDemands) -> Iterator[tuple[int, int, Array]]:
+    """(size, demand, rows) for each shape of clause, with the shortest plain clauses first."""
+    sizes, needed = demands.clauses.sizes, demands.needed
+    order = np.lexsort([needed, sizes - needed])
+    changes = (np.diff(sizes[order]) != 0) | (np.diff(needed[order]) != 0)
+    for rows in np.split(order, np.flatnonzero(changes) + 1):
+        if len(rows):
+            yield int(sizes[rows[0]]), int(needed[rows[0]]), rows
+
+
+def _minimal_within(demands: StoredDemands, room: int) -> StoredDemands:
+    """Of clauses with one demand, the minimal ones, which may stand for `room` plain clauses."""
+    order = np.argsort(demands.clauses.sizes, kind="stable")
+    minimal = MinimalSets(demands.clauses.items)
+    kept = []
+    for start in range(0, len(order), _COUNTED_AT_ONCE):
+        poll()
+        rows = order[start : start + _COUNTED_AT_ONCE]
+        rows = rows[minimal.fresh(demands.clauses.words[rows])]
+        rows = rows[demands.clauses.rows(rows).minimal_rows()]
+        minimal.add(demands.clauses.words[rows])
+        kept.append(rows)
+        room -= _plain_count(demands.rows(rows))
+        if room < 0:
+            raise TooManyPlainClauses
+    return demands.rows(np.concatenate(kept))
+
+
+def _expansions(groups: list[StoredDemands]) -> Iterator[tuple[StoredDemands, Array, Array]]:
+    """Batches of (clauses of one shape, their members, the places that each expansion omits)."""
+    total, done = sum(map(_plain_count, groups)), 0
+    for group in groups:
+        for size, needed, rows in _shapes(group):
+            choices = combinations(range(size), needed - 1)
+            while omitted := list(islice(choices, _EXPANDED_AT_ONCE)):
+                places = np.fromiter(chain.from_iterable(omitted), np.int64)
+                step = max(1, _EXPANDED_AT_ONCE // len(omitted))
+                for start in range(0, len(rows), step):
+                    poll(Progress("Expanding demands", share=done / total))
+                    some = group.rows(rows[start : start + step])
+                    done += len(some.needed) * len(omitted)
+                    members = some.clauses.lists.members.reshape(-1, size)
+                    yield some, members, places.reshape(len(omitted), needed - 1)
+
+
+def _plain_words(groups: list[StoredDemands], items: int) -> StoredMatrix:
+    minimal = MinimalSets(items)
+    for some, members, omitted in _expansions(groups):
+        words = np.repeat(some.clauses.words, len(omitted), axis=0)
+        for places in omitted.T:
+            struck = members[:, places].ravel()
+            words[np.arange(len(words)), struck >> 6] ^= ONE << (struck & 63).astype(np.uint64)
+        minimal.add(words, np.repeat(some.pairs, len(omitted), axis=0))
+    matrix = Matrix(*minimal.simplified())
+    return StoredMatrix.of(matrix.rows(bitsets.reading_order(matrix.clauses)), items)
+
+
+def _plain_lists(groups: list[StoredDemands], items: int) -> StoredMatrix:
+    pieces, pairs = [Lists.of([])], [np.zeros((0, 2), np.int64)]
+    for some, members, omitted in _expansions(groups):
+        kept = np.ones((len(omitted), members.shape[1]), np.bool_)
+        np.put_along_axis(kept, omitted, False, axis=1)
+        places = np.nonzero(kept)[1]
+        length = len(places) // len(omitted)
+        entries = members[:, places].ravel()
+        pieces.append(Lists(np.arange(0, len(entries) + 1, length), entries))
+        pairs.append(np.repeat(some.pairs, len(omitted), axis=0))
+    clauses = store.stored(Lists.joined(pieces), items)
+    return StoredMatrix(clauses, np.concatenate(pairs)).simplified()
+
+
+class SparingSets(MinimalSets):
+    """As `MinimalSets`, but a short clause absorbs nothing, and is kept aside.
+
+    A set that has R items of a clause has R of any superset. A clause with fewer items than R
+    promises less than that, so its supersets still say something.
+
+    Args:
+        items: How many items the clauses range over.
+        redundancy: Clauses with fewer items than this are short.
+        limits: The `most_kept` and `most_work` of `MinimalSets`.
+        sizes: Counts the items of some clauses, for a kind that counts them in its own way.
+    """
+
+    def __init__(
+        self,
+        items: int,
+        redundancy: int,
+        *limits: float,
+        sizes: Callable[[Array], Array] = bitsets.sizes,
+    ) -> None:
+        super().__init__(items, *limits)
+        self._redundancy, self._sizes = redundancy, sizes
+        # Different clauses of one size never absorb each other, so these only drop repeats.
+        self._short: dict[int, MinimalSets] = {}
+
+    def add(self, clauses: Array, origins: Array | None = None, names: Array | None = None) -> None:
+        """Keep one copy of each short clause, and those others that hold no known one."""
+        if origins is None:
+            origins = np.full((len(clauses), 2), -1)
+        short = self._sizes(clauses) < self._redundancy
+        if short.any():
+            self.charge(int(short.sum()))
+            aside = Matrix(clauses, origins).rows(short)
+            lengths = bitsets.sizes(aside.clauses)
+            for length in np.unique(lengths[lengths > 0]).tolist():
+                if length not in self._short:
+                    self._short[length] = MinimalSets(self.items)
+                self._short[length].add(*aside.rows(lengths == length), names)
+            clauses, origins = clauses[~short], origins[~short]
+        super().add(clauses, origins, names)
+
+    def all_kept(self) -> StoredMatrix:
+        """The short clauses, and the minimal ones among the others."""
+        pieces = [Matrix(*each.simplified()) for each in (*self._short.values(), self)]
+        matrix = Matrix.joined(pieces, self.items).shortest(None)
+        return StoredMatrix(DenseStore(matrix.clauses, self.items), matrix.pairs)
