@@ -1,0 +1,124 @@
+"""A problem whose reducts must still do their work after the loss of some of their items.
+
+A panel of markers is wanted so: any one assay may fail, and the rest must still tell the varieties
+apart. With redundancy R, each pair is told apart by R items, or by all that can.
+"""
+
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Self
+
+from reducta.common.dialect import option
+from reducta.common.names import counted
+from reducta.problems.clauses import Clauses
+from reducta.problems.covering import Covering
+from reducta.problems.derived import Derived
+from reducta.problems.family import CoveringFamily
+from reducta.problems.problem import Problem, Terms
+from reducta.problems.set_cover import SetCover
+from reducta.problems.table import Table
+from reducta.verify import redundancy as verify
+from reducta.verify.definitions import Witnesses
+from reducta_encodings.kinds.encoding import Encoding
+from reducta_encodings.kinds.redundancy import WithDemands
+from reducta_encodings.relations.blocks import as_attributes
+from reducta_encodings.runtime.errors import InputError
+
+# From this type up, a covering's operators rest on its neighbourhoods.
+_FIRST_NEIGHBOURHOOD_TYPE = 5
+
+
+class Redundant(Derived):
+    """The sets that, after the loss of any R - 1 items, still do all that the remaining items do.
+
+    Args:
+        problem: What they must do.
+        redundancy: R, from 1 up.
+
+    Example:
+        >>> import reducta
+        >>> list(reducta.all_reducts(Redundant(Clauses([[1], [1, 2, 3]]), 2)))
+        [(1, 2), (1, 3)]
+    """
+
+    def __init__(self, problem: Problem, redundancy: int) -> None:
+        super().__init__(problem)
+        self.redundancy = int(redundancy)
+        self.answer = problem.answer
+        # No clause has more items than there are, so a larger demand means the same.
+        self._demand = min(self.redundancy, max(1, len(self.items)))
+
+    def carried_to(self, other: Problem) -> Self:
+        """The same redundancy, of another problem."""
+        return type(self)(other, self.redundancy)
+
+    def build_encoding(self) -> Encoding:
+        """Demand so many items of each clause of the base, before simplification.
+
+        Raises:
+            InputError: If the base is of a kind that cannot give those clauses.
+        """
+        encoding = self.base.encoding.with_redundancy(self._demand)
+        if encoding is None:
+            raise InputError(
+                f"{option('redundancy')} needs the clauses before simplification, which this "
+                f"kind ({type(self.base).__name__}) does not give: its encoding has no "
+                "with_redundancy"
+            )
+        if isinstance(encoding, WithDemands):
+            encoding.advice = _instead_of_listing
+        return encoding
+
+    def witnesses(self, chosen: Sequence[int]) -> Witnesses:
+        """From the definitions. For a registered kind, its encoding is the definition."""
+        base, demand = self.base, self._demand
+        decisions = self.decision_column.codes if self.decision_column else None
+        if isinstance(base, Clauses):
+            return verify.by_clauses(base.store, chosen, demand)
+        if isinstance(base, Table):
+            columns = [[each] for each in base.attributes]
+            return verify.by_differences(columns, decisions, base.preserve, chosen, demand)
+        if isinstance(base, CoveringFamily):
+            return verify.by_differences(base._members, decisions, base.preserve, chosen, demand)
+        if not isinstance(base, Covering):
+            return super().witnesses(chosen)
+        if base.type < _FIRST_NEIGHBOURHOOD_TYPE:
+            return verify.by_operators(base.blocks, base.type, chosen, demand)
+        blocks = [[each] for each in as_attributes(base.blocks)]
+        pairs = verify.by_differences(blocks, None, "", chosen, demand)
+        return verify.by_cover(base.blocks, chosen, demand) | pairs
+
+    def failure(self, witness: Sequence[Hashable]) -> str:
+        """Say where there are too few items."""
+        base = self.base
+        few = f"fewer than {counted(self.redundancy, self.noun)}"
+        if isinstance(base, SetCover):
+            return f"{witness[0]} is covered by {few}"
+        if isinstance(base, Clauses):
+            return f"clause {witness[0]} is met by {few}"
+        if isinstance(base, Covering) and base.type >= _FIRST_NEIGHBOURHOOD_TYPE:
+            if len(witness) == 1:
+                return f"object {witness[0]} is in {few}"
+        elif not isinstance(base, Table | CoveringFamily):
+            loss = counted(self.redundancy - 1, self.noun)
+            return f"a loss of at most {loss} can mean that {base.failure(witness)}"
+        return f"objects {witness[0]} and {witness[1]} are told apart by {few}"
+
+    def terms(self) -> Terms:
+        """The redundancy, after whatever the base promises."""
+        words, facts = self.base.terms()
+        ours = f"redundancy {self.redundancy}"
+        return Terms(
+            "; ".join(filter(None, [words, ours])), {**facts, "redundancy": self.redundancy}
+        )
+
+    def identity(self) -> Iterable[object]:
+        """That of the base, and the redundancy."""
+        yield from self.base.identity()
+        yield "redundancy", self.redundancy
+
+
+def _instead_of_listing() -> str:
+    return (
+        f"{option('max_size')} does not make them fewer, but {option('given')} and "
+        f"{option('without')} do; minimum and heuristic work without them"
+    )
