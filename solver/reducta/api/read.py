@@ -3,12 +3,14 @@
 import inspect
 import os
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any, Concatenate, ParamSpec
 
 from reducta.api.kinds import problem_of, require_kind
 from reducta.common.names import suggestion
 from reducta.common.reading_options import ABOUT, ReadingOptions
-from reducta.io.readers import formats
+from reducta.data.cells import Sheet
+from reducta.io.readers import formats, orientation
 from reducta.io.readers.naming import naming
 from reducta.io.readers.source import Source
 from reducta.problems.problem import Problem
@@ -44,7 +46,7 @@ def read(path: File, **keywords: Any) -> Problem:
         skip: How many lines to pass over at the top.
         skip_footer: How many lines to pass over at the bottom.
         transpose: Whether the file has the items in its rows. Its first column then becomes the
-            header, and its header names the objects.
+            header, and its header names the objects. `drop` may then name the file's own columns.
         separator: The character between cells or names, or the word "tab" or "space".
         encoding: The text's encoding, if it is not UTF-8, UTF-16 or Windows-1252.
         sheet: The sheet of a workbook. By default it is the first that holds a table.
@@ -88,7 +90,14 @@ def read(path: File, **keywords: Any) -> Problem:
     with naming(path):
         require_kind(options.as_)
         name = formats.format_of(source)
-        problem = problem_of(formats.content_of(source, name), options)
+        content = formats.content_of(source, name)
+        if isinstance(content, Sheet):
+            content.notes += orientation.hints(content, options)
+            if content.transposition:
+                options = replace(options, drop=content.transposition.drop or None)
+        problem = problem_of(content, options)
+    if isinstance(content, Sheet) and problem.decision_column:
+        problem.note(orientation.about_decision(content, problem.decision_column.name, options))
     problem.note(source.notes)
     problem.source = {"file": str(path), "format": name, **problem.source}
     return problem

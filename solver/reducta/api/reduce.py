@@ -24,7 +24,8 @@ def reduce(
         problem: The table or covering.
         items: The items to keep; by default, those of a minimum reduct.
         path: A file to write too: `.csv`, `.tsv`, `.xlsx`, `.parquet` or, for a covering, `.cxt`,
-            with `.gz` if wanted. It is written whole or not at all.
+            with `.gz` if wanted. It is written whole or not at all. If the data was read with
+            `transpose`, this file has the items in its rows too.
 
     Returns:
         The original values, with the objects' names as the index. A column of a text file holds

@@ -4,7 +4,7 @@ import datetime
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, overload
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reducta.common.limits import require_shape
+from reducta.data.cell_grid import CellGrid
 from reducta.data.coding import code_short_texts
 from reducta.data.spelling import SLICE_ROWS, comparable, spelled
 from reducta_encodings.relations.attributes import code_type, looked_up
@@ -171,6 +172,95 @@ class Cells(NamedTuple):
         return index
 
 
+class WideColumns(Sequence[Cells]):
+    """The columns of a wide table. They lie in grids, and become `Cells` only when asked for.
+
+    Attributes:
+        parts: The grids, and any columns that are in none.
+        part_of: For each column, the place of its part.
+        place_in_part: For each column, its place in that grid.
+    """
+
+    def __init__(
+        self, parts: Sequence[CellGrid | Cells], part_of: Array, place_in_part: Array
+    ) -> None:
+        self.parts, self.part_of, self.place_in_part = parts, part_of, place_in_part
+
+    @classmethod
+    def of(cls, grid: CellGrid) -> "WideColumns":
+        """The columns of one grid."""
+        count = len(grid.codes)
+        return cls([grid], np.zeros(count, np.int64), np.arange(count))
+
+    def after(self, columns: Sequence[Cells]) -> "WideColumns":
+        """These columns, with some others in front of them."""
+        added = np.arange(len(columns))
+        return WideColumns(
+            [*self.parts, *columns],
+            np.append(added + len(self.parts), self.part_of),
+            np.append(np.zeros_like(added), self.place_in_part),
+        )
+
+    def __len__(self) -> int:
+        return len(self.part_of)
+
+    @overload
+    def __getitem__(self, place: int) -> Cells: ...
+    @overload
+    def __getitem__(self, place: slice) -> "WideColumns": ...
+    def __getitem__(self, place: int | slice) -> "Cells | WideColumns":
+        if isinstance(place, slice):
+            return WideColumns(self.parts, self.part_of[place], self.place_in_part[place])
+        part = self.parts[self.part_of[place]]
+        if isinstance(part, Cells):
+            return part
+        return Cells.of(*part.column(self.place_in_part[place]))
+
+
+def at_places(columns: Sequence[Cells], places: Sequence[int]) -> Sequence[Cells]:
+    """Some of the columns. Those of a wide table stay in their grids."""
+    if not isinstance(columns, WideColumns):
+        return [columns[place] for place in places]
+    chosen = np.array(places, np.int64)
+    return WideColumns(columns.parts, columns.part_of[chosen], columns.place_in_part[chosen])
+
+
+def in_rows(columns: Sequence[Cells], rows: Array) -> Sequence[Cells]:
+    """The cells of these rows, in each of the columns."""
+    if not isinstance(columns, WideColumns):
+        return [cells.take(rows) for cells in columns]
+    parts = [
+        part.take(rows)
+        if isinstance(part, Cells)
+        else CellGrid(part.codes.take(rows, axis=1), part.values)
+        for part in columns.parts
+    ]
+    return WideColumns(parts, columns.part_of, columns.place_in_part)
+
+
+def as_text_grid(columns: Sequence[Cells]) -> CellGrid:
+    """The text of all the columns as one grid, whose values may include some that no cell has."""
+    if isinstance(columns, WideColumns) and not np.ptp(columns.part_of):
+        grid = columns.parts[columns.part_of[0]]
+        if isinstance(grid, CellGrid) and isinstance(grid.values, pa.Array):
+            return CellGrid(grid.codes[columns.place_in_part], grid.values)
+    return CellGrid.of_texts([(cells.codes, cells.texts()) for cells in columns])
+
+
+class Transposition(NamedTuple):
+    """What a file with its items in rows had, beside the cells of the table.
+
+    Attributes:
+        corner: The heading of the column that names the items.
+        annotations: The heading and cells of each column that describes the items.
+        drop: Those of the names to leave out that are items, and not the file's own columns.
+    """
+
+    corner: Hashable
+    annotations: list[tuple[Hashable, Cells]]
+    drop: list[Hashable]
+
+
 @dataclass
 class Sheet:
     """A grid with named columns, what its file declares about them, and how it was read.
@@ -190,10 +280,11 @@ class Sheet:
         notes: What the user should know about how it was read.
         stored: For a workbook, each row's number, date, Boolean or text, by the column's name.
             Those of `objects` are under None.
+        transposition: If the file had its items in rows, what else it had.
     """
 
     names: list[Hashable]
-    columns: list[Cells]
+    columns: Sequence[Cells]
     objects: "pd.Index[Any] | None" = None
     decisions: Sequence[Hashable] = ()
     labels: Sequence[Hashable] = ()
@@ -205,6 +296,7 @@ class Sheet:
     source: dict[str, Any] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     stored: dict[Hashable, list[Any]] = field(default_factory=dict)
+    transposition: Transposition | None = None
 
     @property
     def rows(self) -> int:

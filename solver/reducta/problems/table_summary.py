@@ -39,6 +39,8 @@ def _shape(table: "Table") -> list[str]:
     facts = [
         f"table: {counted(len(table.objects), 'object')}, {counted(len(table.items), 'column')}"
     ]
+    if table.source.get("transposed"):
+        facts.append("transposed")
     if "header" in table.source:
         facts.append("header in the file" if table.source["header"] else "no header")
     return [*facts, f"decision '{table.decision}'" if table.decision_column else "no decision"]

@@ -23,7 +23,10 @@ _UNPACK = "unpack it first; only gzip is unpacked when read"
 _MATLAB = "in MATLAB, save the table as CSV with writetable or writematrix"
 _NUMPY = "save the array as CSV with numpy.savetxt"
 _SEQUENCES = "write a CSV file with a row for each sequence and a column for each position"
-_VARIANTS = "write the genotypes as a table, with a row for each sample"
+_VARIANTS = (
+    "write the genotypes as a table, as bcftools query does, and read it with {transpose} "
+    "if it has a row for each variant"
+)
 _PROGRAM = "give its covering constraints as DIMACS, WCNF or a list of clauses"
 _EXPORT = "export one table as CSV"
 
@@ -116,7 +119,7 @@ _ZIP = b"PK\x03\x04"
 
 def _refuse(what: str, remedy: str) -> NoReturn:
     """A remedy leaves a gap for each option, since its spelling depends on who is asking."""
-    remedy = remedy.format(as_clauses=option("as", "clauses"))
+    remedy = remedy.format(as_clauses=option("as", "clauses"), transpose=option("transpose", True))
     raise InputError(f"it is {what}, a format that is not read; {remedy}")
 
 

@@ -65,14 +65,14 @@ FORMATS: dict[str, Format] = {
         ".workbooks.excel",
         suffixes=(".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"),
         signature=rb"PK\x03\x04|\xd0\xcf\x11\xe0",
-        options=("header", "sheet", *_SKIPS),
+        options=("header", "sheet", "transpose", *_SKIPS),
     ),
     "parquet": Format(
         ".tables.parquet",
         suffixes=(".parquet", ".pq"),
         # A table's first column may be named PAR1, but text holds no zero byte.
         signature=rb"PAR1[^\x00]*+\x00",
-        options=(),
+        options=("transpose",),
     ),
     "keel": Format(
         ".declared.keel",
@@ -93,6 +93,7 @@ FORMATS: dict[str, Format] = {
         ".set_files.cxt",
         suffixes=(".cxt", ".ctx"),
         opening=r"\s*+B *+\n.*+\n\s*+\d++ *+\n\s*+\d++ *+\n",
+        options=("transpose", *_SKIPS),
     ),
     # Tools are lax about which of the endings of DIMACS and WCNF they write.
     "dimacs": Format(
@@ -114,7 +115,7 @@ FORMATS: dict[str, Format] = {
         opening=r"\s*+[\[{]",
         confirms=True,
         overrules=("csv",),
-        options=("header", *_SKIPS),
+        options=("header", "transpose", *_SKIPS),
     ),
     "lers": Format(
         ".tables.lers", opening=_comments("!") + r"[<\[]", confirms=True, overrules=("csv",)
@@ -143,7 +144,7 @@ FORMATS: dict[str, Format] = {
         ".tables.delimited",
         suffixes=(".csv", ".tsv"),
         shared_suffixes=(".dat", ".tab"),
-        options=("header", "separator", *_SKIPS),
+        options=("header", "separator", "transpose", *_SKIPS),
         clause_module=".set_files.matrices",
     ),
 }
@@ -174,6 +175,11 @@ def content_of(source: Source, name: str) -> Content:
         InputError: If the file is not in that format.
     """
     module = FORMATS[name].module
+    if source.options.transpose:
+        from reducta.io.readers import transposing
+
+        transposing.require_meaning(source.options)
+        return transposing.transposed(_module(module).read(source), source)
     if source.options.as_ == "clauses":
         module = FORMATS[name].clause_module or module
     content: Content = _module(module).read(source)
@@ -222,9 +228,11 @@ def recognised(source: Source) -> str | None:
     # With either of these options, the user has said that the file is delimited text.
     if header is None and separator is None:
         foreign.refuse_text(source)
+    # Orange is known by rows of short words under the header, which is what items in rows are.
+    possible = [name for name in FORMATS if name != "orange" or not source.options.transpose]
     if named is None:
-        return _declared(source, FORMATS)
-    rivals = [name for name, each in FORMATS.items() if named in each.overrules]
+        return _declared(source, possible)
+    rivals = [name for name in possible if named in FORMATS[name].overrules]
     if named == "csv" and header is not None:
         rivals = []
     elif named == "csv" and separator is not None:

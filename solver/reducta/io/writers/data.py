@@ -36,9 +36,26 @@ def _frame(data: Data, items: Selection, as_written: bool) -> pd.DataFrame:
     return in_background(lambda: data.to_frame(items, as_written=as_written))
 
 
+def _as_in_file(data: Data, frame: pd.DataFrame) -> pd.DataFrame:
+    """With the items in rows if the file had them so, beside the columns that described them."""
+    if not data.source.get("transposed"):
+        return frame
+    # As objects, whole numbers do not become floats for standing in a column with some.
+    turned = frame.astype(object).T
+    sheet = data.prepared.reader.sheet if isinstance(data, Table) else None
+    if sheet is None or sheet.transposition is None:
+        return turned
+    places = pd.Index(sheet.names).get_indexer(turned.index)
+    for at, (name, cells) in enumerate(sheet.transposition.annotations):
+        turned.insert(at, name, cells.to_index(None)[places], allow_duplicates=True)
+    return turned.rename_axis(sheet.transposition.corner)
+
+
 def _typed_frame(data: Data, items: Selection) -> pd.DataFrame:
     """For formats that have types. Serial numbers that name a text file's rows are numbers."""
     frame = _frame(data, items, as_written=isinstance(data, Covering))
+    if data.source.get("transposed"):
+        return _as_in_file(data, frame)
     from_text = data.source.get("format") not in (None, "excel", "parquet")
     names = frame.index
     if from_text and names.inferred_type == "string" and names.str.fullmatch(_SHORT_INTEGER).all():
@@ -73,7 +90,7 @@ def _plain(column: "pd.Series[Any]") -> Any:
 
 
 def _csv(data: Data, items: Selection, stream: BinaryIO, separator: str = ",") -> None:
-    frame = _flat(data, _frame(data, items, as_written=True))
+    frame = _flat(data, _as_in_file(data, _frame(data, items, as_written=True)))
     for number, part in enumerate(slices(frame)):
         poll()
         plain = pd.DataFrame({at: _plain(column) for at, (_, column) in enumerate(part.items())})

@@ -4,14 +4,14 @@ A row that may be data is never dropped. If it is cut short it is an error, and 
 it is data. Where a line could be either, the user is asked. `skip_footer=0` turns the search off.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from math import prod
 
 import numpy as np
 
 from reducta.common.dialect import option
 from reducta.common.names import counted
-from reducta.data.cells import Cells
+from reducta.data.cells import Cells, in_rows
 from reducta.data.values import Reading, interpret
 from reducta.io.readers.layout import wording
 from reducta.io.readers.layout.body import (
@@ -23,7 +23,7 @@ from reducta.io.readers.layout.body import (
     kind_of,
     magnitude,
 )
-from reducta.io.readers.layout.remarks import Verdict, verdict
+from reducta.io.readers.layout.remarks import Verdict, is_prose, verdict
 from reducta.io.readers.layout.rows import Row, filled, has_width, quoted, wrong_length
 from reducta_encodings.runtime.errors import InputError
 from reducta_encodings.runtime.kernels import Array
@@ -161,7 +161,7 @@ class Footer:
             f"or {option('skip_footer', kept)} to keep it"
         )
 
-    def without_totals(self, columns: list[Cells]) -> list[Cells]:
+    def without_totals(self, columns: Sequence[Cells]) -> Sequence[Cells]:
         """The columns, read up to `line`, without a last row that is labelled as their sums and is.
 
         Raises:
@@ -185,7 +185,7 @@ class Footer:
             self.notes.append(
                 f"line {row[0]} is skipped, as it holds the columns' totals: {quoted(row)}"
             )
-            return [cells.take(np.arange(rows)) for cells in columns]
+            return in_rows(columns, np.arange(rows))
         if (are_sums and has_terms) or self._is_like_summary(at, numbers, rows):
             self._ask(at, "a summary")
         return columns
@@ -204,7 +204,7 @@ class Footer:
         are_means = all(_equals(cell, each[:rows].mean(), each[rows]) for cell, each in numbers)
         return wording.is_mean(labels[0]) and bool(numbers) and are_means
 
-    def _has_large_sums(self, row: Row, columns: list[Cells]) -> bool:
+    def _has_large_sums(self, row: Row, columns: Sequence[Cells]) -> bool:
         """Whether a row with some other label, or none, holds sums too large to be chance."""
         if not _may_sum_up(row, self._body):
             return False
@@ -217,13 +217,35 @@ class Footer:
                 sums.append(abs(float(numbers[rows])))
         return (len(sums) > 1 or _has_gaps(row, self._body)) and prod(sums) >= _BEYOND_CHANCE
 
-    def _numbers(self, row: Row, columns: list[Cells]) -> Iterator[tuple[str, Array]]:
+    def _numbers(self, row: Row, columns: Sequence[Cells]) -> Iterator[tuple[str, Array]]:
         """Each number in a row, with its whole column as numbers."""
         return (
             (cell, _as_numbers(columns[place], self._body.column(place)))
             for place, cell in self._body.judged(row)
             if kind_of(cell) == "number"
         )
+
+
+class TransposedFooter(Footer):
+    """The end of a table with its items in rows.
+
+    Each row has values of its own kind, so a row that is unlike the others is still data. A row
+    of totals is an item, as a column of totals is in any other table.
+    """
+
+    def _start_of_remarks(self) -> int:
+        tail, body, end = self._tail, self._body, len(self._tail)
+        for at in range(len(tail) - 1, 0, -1):
+            cells = tail[at][1]
+            if has_width(cells, body.width) and len(filled(cells)) > 1:
+                break
+            if is_prose(tail[at], body, self._is_apart(at)):
+                end = at
+        return end
+
+    def without_totals(self, columns: Sequence[Cells]) -> Sequence[Cells]:
+        """The columns as they are."""
+        return columns
 
 
 def _last_line(row: Row) -> int:

@@ -4,7 +4,7 @@
 between, and is all that a format's reader needs to import.
 """
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from itertools import islice
 
 import numpy as np
@@ -12,11 +12,12 @@ import pyarrow.compute as pc
 
 from reducta.common.dialect import option
 from reducta.common.names import counted
-from reducta.data.cells import Cells, Sheet
+from reducta.data.cells import Cells, Sheet, at_places, in_rows
 from reducta.io.readers.layout.body import kind_of
-from reducta.io.readers.layout.footer import FOOTER_ROWS, Footer
-from reducta.io.readers.layout.rows import Row, fitted, head_of, is_blank, trimmed
+from reducta.io.readers.layout.footer import FOOTER_ROWS, Footer, TransposedFooter
+from reducta.io.readers.layout.rows import Row, filled, fitted, head_of, is_blank, trimmed
 from reducta.io.readers.layout.start import Layout, find_layout
+from reducta.io.readers.layout.transposed_start import find_transposed_layout
 from reducta.io.readers.source import Source
 from reducta_encodings.runtime.errors import InputError
 from reducta_encodings.runtime.kernels import Array
@@ -32,6 +33,7 @@ __all__ = [
     "footer_of",
     "head_of",
     "is_blank",
+    "layout_of",
     "sheet_from_rows",
     "sheet_of",
     "tail_of",
@@ -54,11 +56,21 @@ def sheet_from_rows(rows: list[Row], source: Source) -> Sheet:
     last = next((line for line, cells in reversed(rows) if not is_blank(cells)), 0)
     kept = source.kept_lines(last, "row")
     rows = [row for row in rows if row[0] in kept]
-    layout = find_layout(head_of(rows), source.options.header, source.options.skip)
+    layout = layout_of(head_of(rows), source)
     footer = footer_of(tail_of(rows), layout, source)
     if footer.line is not None:
         rows = [row for row in rows if row[0] < footer.line]
     return sheet_of(data_of(columns_of(rows, layout), layout, footer, source), layout)
+
+
+def layout_of(head: list[Row], source: Source, spaced: bool = False) -> Layout:
+    """Find the header and the first row of data, whichever way round the user says the table is.
+
+    Raises:
+        InputError: If there is no table, or it cannot be told where it starts.
+    """
+    find = find_transposed_layout if source.options.transpose else find_layout
+    return find(head, source.options.header, source.options.skip, spaced)
 
 
 def tail_of(rows: list[Row]) -> list[Row]:
@@ -78,10 +90,25 @@ def footer_of(tail: list[Row], layout: Layout, source: Source) -> Footer:
         for row in tail
         if row[0] >= layout.first_line and row[1][: layout.width] != layout.repeatable
     ]
-    return Footer(rows, layout.body, source.options.skip_footer)
+    if source.options.transpose:
+        return TransposedFooter(rows, layout.body, source.options.skip_footer)
+    try:
+        return Footer(rows, layout.body, source.options.skip_footer)
+    except InputError as error:
+        if not _may_be_an_item(rows[-1], layout):
+            raise
+        advice = f"if the rows are the items, give {option('transpose', True)}"
+        raise InputError(f"{error}; {advice}") from None
 
 
-def columns_of(rows: Iterable[Row], layout: Layout) -> list[Cells]:
+def _may_be_an_item(row: Row, layout: Layout) -> bool:
+    """Whether a last row is whole, and has a name of its own as all the others do."""
+    names = layout.body.column(0)
+    is_whole = len(filled(row[1])) == len(row[1]) == layout.width > 2
+    return is_whole and names.kind == "text" and max(names.counts.values()) == 1
+
+
+def columns_of(rows: Iterable[Row], layout: Layout) -> Sequence[Cells]:
     """The columns of the rows from the layout's first line on, less the blank rows.
 
     Raises:
@@ -101,17 +128,19 @@ def _holding(cells: Cells, text: str) -> Array:
     return np.asarray(pc.equal(pc.utf8_trim_whitespace(cells.values), text))
 
 
-def without_blank_rows(columns: list[Cells]) -> list[Cells]:
+def without_blank_rows(columns: Sequence[Cells]) -> Sequence[Cells]:
     """The columns without the rows that are blank in all of them."""
     blank = np.ones(len(columns[0].codes), np.bool_)
     for cells in columns:
         values = _holding(cells, "")
         if not values.any() or not (blank := blank & values.take(cells.codes)).any():
             return columns
-    return [cells.take(np.flatnonzero(~blank)) for cells in columns]
+    return in_rows(columns, np.flatnonzero(~blank))
 
 
-def data_of(columns: list[Cells], layout: Layout, footer: Footer, source: Source) -> list[Cells]:
+def data_of(
+    columns: Sequence[Cells], layout: Layout, footer: Footer, source: Source
+) -> Sequence[Cells]:
     """The columns without copies of the header or a row of totals. The layout gains the notes.
 
     Raises:
@@ -120,7 +149,7 @@ def data_of(columns: list[Cells], layout: Layout, footer: Footer, source: Source
     """
     copies = _copies_of_header(columns, layout)
     if copies is not None:
-        columns = [cells.take(np.flatnonzero(~copies)) for cells in columns]
+        columns = in_rows(columns, np.flatnonzero(~copies))
         layout.notes.append(
             f"{counted(int(copies.sum()), 'line')} among the rows skipped, for repeating the header"
         )
@@ -138,7 +167,7 @@ def data_of(columns: list[Cells], layout: Layout, footer: Footer, source: Source
     return columns
 
 
-def _copies_of_header(columns: list[Cells], layout: Layout) -> Array | None:
+def _copies_of_header(columns: Sequence[Cells], layout: Layout) -> Array | None:
     """Which rows repeat the header, as those of joined files do; None if none does.
 
     A header may also be like a row of data by chance. So it must have several cells and a word,
@@ -164,7 +193,7 @@ def _copies_of_header(columns: list[Cells], layout: Layout) -> Array | None:
     return copies
 
 
-def sheet_of(columns: list[Cells], layout: Layout) -> Sheet:
+def sheet_of(columns: Sequence[Cells], layout: Layout) -> Sheet:
     """Name the columns, drop the empty ones, and take a first one with no name as the index.
 
     Raises:
@@ -172,24 +201,22 @@ def sheet_of(columns: list[Cells], layout: Layout) -> Sheet:
     """
     header = layout.header or [""] * len(columns)
     kept = [
-        (name, cells)
-        for name, cells in zip(header, columns, strict=True)
-        if name or not _holding(cells, "").all()
+        place for place, name in enumerate(header) if name or not _holding(columns[place], "").all()
     ]
     notes = list(layout.notes)
     if layout.short_header:  # as R writes row names
-        if len(columns[0].values) < len(columns[0].codes) or kept[0][0]:
+        if len(columns[0].values) < len(columns[0].codes) or header[kept[0]]:
             raise InputError(layout.short_header)
         notes.append(
             "the header is one cell short, so the first column is read as the objects' names"
         )
     objects = None
-    if layout.header and not kept[0][0] and len(kept) > 1:
-        objects = kept.pop(0)[1].to_index(None)
-    names: list[Hashable] = [name or f"c{place}" for place, (name, _) in enumerate(kept, 1)]
+    if layout.header and not header[kept[0]] and len(kept) > 1:
+        objects = columns[kept.pop(0)].to_index(None)
+    names: list[Hashable] = [header[place] or f"c{at}" for at, place in enumerate(kept, 1)]
     return Sheet(
         names,
-        [cells for _, cells in kept],
+        at_places(columns, kept),
         objects,
         text=[header[place] for place in layout.text if header[place]],
         na=layout.na,

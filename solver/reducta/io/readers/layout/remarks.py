@@ -49,6 +49,26 @@ def verdict(row: Row, body: Body, apart: bool) -> Verdict:
     return _of_text(row, place, body, apart)
 
 
+def is_prose(row: Row, body: Body, apart: bool) -> bool:
+    """Judge a line by its wording alone, in a table whose rows need not be like each other.
+
+    Args:
+        row: A trimmed row that is short, or has only one filled cell.
+        body: The table's rows, whose first cells are names.
+        apart: Whether an empty line lies between the row and the table.
+    """
+    cells = row[1]
+    text = wording.opening(cells, body.spaced)
+    if wording.is_remark(text) or wording.is_labelled(text):
+        return True
+    if body.spaced:
+        return apart or text.endswith(".")
+    excess = len(text.split()) - body.column(0).most_words
+    if has_width(cells, body.width):  # It may be an item with no value, or a block with no mark.
+        return excess >= (1 if apart else _PHRASE)
+    return excess > 0 or (apart and len(cells) == 1)
+
+
 def _goes_on_as_data(row: Row, body: Body) -> bool:
     """Whether the cells after the first fit the table, beyond the year in "Source: Smith, 2020"."""
     others = [place for place, _ in body.judged(row)[1:]]

@@ -69,23 +69,24 @@ def find_layout(
     """
     if not head:
         raise InputError("there are no rows")
-    above = Preamble(head, _width(head, spaced), spaced, header, skip)
+    above = Preamble(head, width_of(head, spaced), spaced, header, skip)
     start = above.length()
     layout = _from_row(above, start)
     if start and above.commented_names(start) is None:
-        layout.notes.insert(0, _skipped(head, start))
+        layout.notes.insert(0, skipped_above(head, start))
     elif start > 1:
-        layout.notes.insert(0, _skipped(head, start - 1))
+        layout.notes.insert(0, skipped_above(head, start - 1))
     layout.notes += above.notes
     layout.promise = above.promise
     return layout
 
 
-def _skipped(head: list[Row], count: int) -> str:
+def skipped_above(head: list[Row], count: int) -> str:
+    """The note on the first rows of the head, which are no part of the table."""
     return f"{counted(count, 'line')} above the table skipped, from {quoted(head[0])}"
 
 
-def _width(head: list[Row], spaced: bool) -> int:
+def width_of(head: list[Row], spaced: bool) -> int:
     """The commonest length, less the separators that end every row."""
     rows = [cells for _, cells in head]
     # Lines of prose may outnumber the rows of a small table.

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 import pyarrow as pa
@@ -168,7 +168,7 @@ def _above_line(text: str, line: int) -> str:
     return text[: end + 1]
 
 
-def _by_arrow(source: Source, text: str, separator: str, layout: Layout) -> list[Cells] | None:
+def _by_arrow(source: Source, text: str, separator: str, layout: Layout) -> Sequence[Cells] | None:
     """None where the file is not even enough for Arrow to read it as `rows_of` would."""
     from pyarrow import csv as arrow_csv
 
@@ -205,7 +205,7 @@ def _by_arrow(source: Source, text: str, separator: str, layout: Layout) -> list
     return grid.without_blank_rows(for_each_column(Cells.from_arrow, table.columns, len(table)))
 
 
-def _columns(source: Source, text: str, separator: str, layout: Layout) -> list[Cells]:
+def _columns(source: Source, text: str, separator: str, layout: Layout) -> Sequence[Cells]:
     if len(text) > MAX_ROWS:  # A shorter text cannot pass a limit, so its lines need no counting.
         require_shape(text.count("\n") - layout.first_line + 1, layout.width)
     columns = _by_arrow(source, text, separator, layout) if len(text) > ARROW_CHARACTERS else None
@@ -223,9 +223,7 @@ def read(source: Source) -> Sheet:
     first_lines = islice(filter(str.strip, _lines(text)), _LINES_MEASURED)
     require_shape(0, max((line.count(separator) for line in first_lines), default=0))
     head = grid.head_of(rows_of(text, separator))
-    layout = grid.find_layout(
-        head, source.options.header, source.options.skip, spaced=separator == " "
-    )
+    layout = grid.layout_of(head, source, spaced=separator == " ")
     footer = grid.footer_of(_tail(text, separator, layout), layout, source)
     if footer.line is not None:
         text = _above_line(text, footer.line)

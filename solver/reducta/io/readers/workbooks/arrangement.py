@@ -53,9 +53,7 @@ def arrange(sheet: Worksheet, rows: range, source: Source) -> list[str]:
         return notes
     main = max(blocks, key=lambda block: np.count_nonzero(sheet.filled[_slice(rows), block]))
     try:
-        layout = grid.find_layout(
-            grid.head_of(sheet.numbered(rows, main)), header, source.options.skip
-        )
+        layout = grid.layout_of(grid.head_of(sheet.numbered(rows, main)), source)
     except InputError:  # the whole table may be clearer, and if not, the user will be asked
         return notes
     body = range(int(sheet.rows.searchsorted(layout.first_line - 1)), rows.stop)

@@ -9,7 +9,7 @@ import lzma
 import struct
 import zipfile
 import zlib
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from typing import Any
@@ -186,14 +186,16 @@ def _errors_as_missing(sheet: Worksheet, rows: range) -> list[str]:
     return [f"{counted(len(places), 'cell')} with an error read as missing, from {first}"]
 
 
-def _stored(table: Sheet, sheet: Worksheet, rows: range) -> dict[Hashable, list[Any]]:
-    """The sheet's own values behind each column of a table that was made of its text.
+def _stored(
+    table: Sheet, keys: Sequence[Hashable], sheet: Worksheet, rows: range
+) -> dict[Hashable, list[Any]]:
+    """The sheet's own values behind each column of a table that was made of its text, by `keys`.
 
     Finding the table only leaves out rows and columns, so what it keeps is still in order.
     """
     columns = [
         (name, cells.values.to_numpy(zero_copy_only=False)[cells.codes])
-        for name, cells in zip(table.names, table.columns, strict=True)
+        for name, cells in zip(keys, table.columns, strict=True)
     ]
     if table.objects is not None:
         columns.insert(0, (table.objects.name, table.objects.to_numpy(object)))
@@ -237,12 +239,14 @@ def _table(sheet: Worksheet, source: Source) -> Sheet:
         numbered.append((last + 1, ["="]))
     table = (
         None
-        if source.options.header is False
+        if source.options.header is False or source.options.transpose
         else orange.annotated(numbered[rows.start : rows.stop])
     )
     table = table or grid.sheet_from_rows(numbered, source)
     table.notes += notes
-    table.stored = _stored(table, sheet, rows)
+    # The objects' names may repeat, so a table that is yet to be transposed goes by places.
+    keys = range(len(table.names)) if source.options.transpose else table.names
+    table.stored = _stored(table, keys, sheet, rows)
     return table
 
 
