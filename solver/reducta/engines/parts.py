@@ -1,7 +1,7 @@
 """Cubes: the one way that a search is cut up, for threads, clusters and resuming alike.
 
 A part is what cube-and-conquer SAT solving calls a cube: the reducts that hold some items, and
-otherwise use only some others. It is two bitmasks and names no engine's state, so it is cheap to
+otherwise use only some others. It is a few bitmasks and names no engine's state, so it is cheap to
 send or save, and any engine can take it up.
 
 Nobody can tell a part's size in advance, so the search is not cut up beforehand. A task works for
@@ -13,7 +13,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
+import numpy as np
+
 from reducta_encodings.runtime.kernels import Array
+from reducta_encodings.sets import bitsets
 from reducta_encodings.sets.store import ClauseStore
 
 # A child lacks the items of those before it, so `share_left` takes each to be smaller than the
@@ -22,6 +25,10 @@ from reducta_encodings.sets.store import ClauseStore
 # that is shown and which part is split first.
 _SHRINKAGE = 3
 _SHRINKAGE_DAMPING = 7
+# The steps of a plain loop that a node of a search makes, apart from its clauses.
+_STEPS_PER_NODE = 16
+# An exponent is capped here, far past the point of compiling, so that a float cannot overflow.
+_LARGEST_EXPONENT = 99
 
 
 class Part(NamedTuple):
@@ -35,6 +42,9 @@ class Part(NamedTuple):
         share: An estimate of the part's fraction of the whole search. No answer depends on it.
         known: Reducts of the part that were reported already, and must not be again.
         branch: Allowed items of which every reduct of the part holds one, or 0 if none are known.
+        binding: Whether `branch` is a further condition, which leaves out the reducts that miss
+            it. If not, it follows from the clauses, and may be ignored. Only the `search` engine
+            makes such parts, so no other is given one.
     """
 
     chosen: int
@@ -42,6 +52,7 @@ class Part(NamedTuple):
     share: float = 1.0
     known: tuple[int, ...] = ()
     branch: int = 0
+    binding: bool = False
 
     def halves(self) -> list["Part"]:
         """Split the part on the lowest item of its branch, which must not be empty.
@@ -55,9 +66,16 @@ class Part(NamedTuple):
         holding = tuple(reduct for reduct in self.known if reduct & item)
         lacking = tuple(reduct for reduct in self.known if not reduct & item)
         allowed = self.allowed & ~item
-        without_item = Part(self.chosen, allowed, later, lacking, self.branch & ~item)
+        without_item = Part(self.chosen, allowed, later, lacking, self.branch & ~item, self.binding)
         with_item = Part(self.chosen | item, allowed, self.share - later, holding)
         return [without_item, with_item] if without_item.branch else [with_item]
+
+
+def pop_cube(parts: list[Part]) -> Part:
+    """Take the last part or, if its branch is binding, a piece of it that has no such condition."""
+    if parts[-1].binding:
+        parts += parts.pop().halves()
+    return parts.pop()
 
 
 def share_left(children: int, tried: int) -> float:
@@ -79,6 +97,15 @@ class Limits:
     max_size: int | None = None
     costs: Array | None = None
     budget: int | None = None
+
+    def admit(self, sets: Array) -> Array:
+        """Which of these sets, one bitset to a row, are within the limits."""
+        within = np.ones(len(sets), np.bool_)
+        if self.max_size is not None:
+            within &= bitsets.sizes(sets) <= self.max_size
+        if self.costs is not None:
+            within &= bitsets.unpack(sets, len(self.costs)) @ self.costs <= self.budget
+        return within
 
 
 class Lister(Protocol):
@@ -112,3 +139,10 @@ class Lister(Protocol):
 def whole(items: int) -> Part:
     """The part that holds every reduct over this many items."""
     return Part(0, (1 << items) - 1)
+
+
+def most_steps(clauses: ClauseStore) -> float:
+    """A generous estimate of the steps in a whole search, by which `sized` decides to compile."""
+    subsets = 2.0 ** min(clauses.items, _LARGEST_EXPONENT)
+    one_from_each_clause = np.exp(min(_LARGEST_EXPONENT, np.log(clauses.sizes).sum()))
+    return float(min(subsets, one_from_each_clause) * (len(clauses) + _STEPS_PER_NODE))

@@ -1,0 +1,1 @@
+"""The `search` engine on sparse clauses: occurrence lists, counters and an undo log."""
