@@ -11,7 +11,7 @@ long, and return bounded results.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -53,6 +53,18 @@ class Part(NamedTuple):
     known: tuple[int, ...] = ()
     branch: int = 0
     binding: bool = False
+
+    def saved(self) -> list[Any]:
+        """The part as a work folder holds it in JSON. A branch is kept only if it is binding."""
+        fields = [hex(self.chosen), hex(self.allowed), self.share, list(map(hex, self.known))]
+        return [*fields, hex(self.branch)] if self.binding else fields
+
+    @classmethod
+    def from_saved(cls, fields: list[Any]) -> "Part":
+        """The part that `saved` describes."""
+        chosen, allowed, share, known, *branch = fields
+        part = cls(int(chosen, 16), int(allowed, 16), share, tuple(int(each, 16) for each in known))
+        return part._replace(branch=int(branch[0], 16), binding=True) if branch else part
 
     def halves(self) -> list["Part"]:
         """Split the part on the lowest item of its branch, which must not be empty.
