@@ -11,6 +11,7 @@ from reducta.common.reading_options import ABOUT, ReadingOptions
 from reducta.data.cells import Sheet
 from reducta.data.cross_table import CrossTable, is_cross_table
 from reducta.data.incidence import Incidence
+from reducta.data.pairs import of_pairs
 from reducta.io.readers.formats import Content
 from reducta.problems.clauses import Clauses
 from reducta.problems.covering import DEFAULT_TYPE, Covering
@@ -63,6 +64,8 @@ def problem_of(content: Content, options: ReadingOptions) -> Problem:
         InputError: If it cannot be of the kind asked for, or an option does not apply to its kind.
     """
     kind = options.as_
+    if options.long is not None:
+        return _pairs(content, options)
     if kind == "set-cover":
         return _set_cover(content, options)
     if kind == "clauses" or (kind is None and isinstance(content, Clauses)):
@@ -128,14 +131,11 @@ def _looks_like_covering(sheet: Sheet, options: ReadingOptions) -> bool:
     return is_cross_table([sheet.columns[at] for at in _places_used(sheet, options)], unnamed)
 
 
-def _covering(sheet: Sheet, options: ReadingOptions) -> Covering:
+def _covering(sheet: Sheet, options: ReadingOptions) -> Problem:
     _places_used(sheet, options)
     _allow_only(options, ("type", "index", "drop"), f"a covering; see {option('as', 'table')}")
     blocks = CrossTable.from_sheet(sheet, options.index, options.drop)
-    covering = Covering(blocks, type=_type(options))
-    covering.source = sheet.source
-    covering.note(sheet.notes)
-    return covering
+    return _with_origin(Covering(blocks, type=_type(options)), sheet)
 
 
 def _table(sheet: Sheet, options: ReadingOptions) -> Table:
@@ -168,40 +168,62 @@ def _decision(sheet: Sheet, options: ReadingOptions, used: list[int]) -> Hashabl
     return declared[0] if declared else sheet.names[used[-1]]
 
 
-def _clauses(content: Content, options: ReadingOptions) -> Clauses:
+def _as_sets(content: Content, options: ReadingOptions, kind: str) -> Clauses | CrossTable:
+    """Content in which each row is a set, as "clauses" or as a "set-cover"."""
     from reducta.io.readers.set_files import matrices
 
+    called = "clauses" if kind == "clauses" else "a set cover"
     if isinstance(content, Sheet) and matrices.is_own_matrix(content):
         content = matrices.own_clauses(content)
     if isinstance(content, Clauses):
-        _allow_only(options, (), "clauses")
+        _allow_only(options, (), called if kind == "clauses" else f"{called} in this format")
         return content
     if isinstance(content, CrossTable):
-        _allow_only(options, ("drop",), "clauses")
-        clauses = Clauses(content.without(options.drop))
-    else:
-        _allow_only(options, ("index", "drop"), "clauses")
-        options = _as_declared(content, options)
-        drop = Names(content.names, "column").each(options.drop)
-        clauses = Clauses(matrices.cross_table(content, options.index, drop))
-        clauses.source = content.source
-        clauses.note(content.notes)
+        _allow_only(options, ("drop",), called)
+        return content.without(options.drop)
+    _allow_only(options, ("index", "drop"), called)
+    options = _as_declared(content, options)
+    drop = Names(content.names, "column").each(options.drop)
+    return matrices.cross_table(content, options.index, drop, kind)
+
+
+def _with_origin(problem: Problem, content: Content) -> Problem:
+    """The problem, with what a sheet says of how it was read."""
+    if isinstance(content, Sheet):
+        problem.source = content.source
+        problem.note(content.notes)
+    return problem
+
+
+def _clauses(content: Content, options: ReadingOptions) -> Problem:
+    sets = _as_sets(content, options, "clauses")
+    if isinstance(sets, Clauses):
+        return sets
+    clauses = _with_origin(Clauses(sets), content)
     clauses.note(["read as a matrix: each row is a clause, and holds the columns that it marks"])
     return clauses
 
 
-def _set_cover(content: Content, options: ReadingOptions) -> SetCover:
-    if isinstance(content, Clauses):
-        _allow_only(options, (), "a set cover in this format")
-        cover = SetCover(Incidence(content.store.lists, content.items, content.objects))
-        cover.costs = content.costs
-        return cover
-    if isinstance(content, CrossTable):
-        _allow_only(options, ("drop",), "a set cover in this format")
-        return SetCover(content.without(options.drop))
-    _allow_only(options, ("index", "drop"), "a set cover")
-    options = _as_declared(content, options)
-    cover = SetCover(CrossTable.from_sheet(content, options.index, options.drop))
-    cover.source = content.source
-    cover.note(content.notes)
+def _set_cover(content: Content, options: ReadingOptions) -> Problem:
+    sets = _as_sets(content, options, "set-cover")
+    if isinstance(sets, SetCover):
+        return sets
+    if isinstance(sets, CrossTable):
+        return _with_origin(SetCover(sets), content)
+    cover = SetCover(Incidence(sets.store.lists, sets.items, sets.objects))
+    cover.costs = sets.costs
+    return cover
+
+
+def _pairs(content: Content, options: ReadingOptions) -> Problem:
+    if options.as_ not in (None, "set-cover"):
+        raise InputError(
+            f"{option('long')} reads a set cover, and does not go with {option('as', options.as_)}"
+        )
+    if not isinstance(content, Sheet):
+        raise InputError(f"{option('long')} needs a table, with a pair on each row")
+    _allow_only(options, ("long", "drop", "na", "text"), "a list of pairs")
+    pairs, notes = of_pairs(content, options)
+    cover = _with_origin(SetCover(pairs), content)
+    cover.note(notes)
     return cover

@@ -32,6 +32,13 @@ def require_sets(clauses: int, items: int) -> None:
         raise InputError(f"{clauses:,} clauses pass the limit of {MAX_ENTRIES:,}")
 
 
+def require_words(words: int) -> None:
+    """Raise `InputError` if a file of clauses has more words than any within the limits could."""
+    # Beside its entries, a clause may have a weight and a closing 0, and an item a cost.
+    if words > 3 * (MAX_ENTRIES + MAX_ITEMS):
+        raise InputError(f"the clauses' entries pass the limit of {MAX_ENTRIES:,}")
+
+
 def require_unpacked(size: int) -> None:
     """Raise `InputError` if a compressed file holds too many bytes."""
     if size > MAX_UNPACKED_BYTES:

@@ -26,14 +26,15 @@ def _spellings(cells: Cells) -> set[str]:
     return {text.casefold() for text in cells.stripped()}
 
 
-def _holds_names(cells: Cells) -> bool:
+def holds_names(cells: Cells) -> bool:
+    """Whether a column has anything but marks and blanks."""
     return len(cells.values) > _MOST_SPELLINGS or not _spellings(cells) <= MARKS | BLANKS
 
 
 def is_cross_table(columns: list[Cells], may_hold_names: bool) -> bool:
     """Whether the cells, apart from a column of names, are a mix of one mark and blanks."""
     seen: set[str] = set()
-    if may_hold_names and _holds_names(columns[0]):
+    if may_hold_names and holds_names(columns[0]):
         columns = columns[1:]
     for cells in columns:
         if len(cells.values) > _MOST_SPELLINGS or len(seen := seen | _spellings(cells)) > 2:
@@ -102,7 +103,7 @@ class CrossTable:
         places = [place for place in range(len(sheet.names)) if place not in dropped]
         named = None if index is None else names.find(index, "index")
         unnamed = sheet.objects is None or isinstance(sheet.objects, pd.RangeIndex)
-        if named is None and unnamed and places and _holds_names(sheet.columns[places[0]]):
+        if named is None and unnamed and places and holds_names(sheet.columns[places[0]]):
             named = places[0]
         objects = numbered(sheet.rows) if sheet.objects is None else sheet.objects
         if named is not None:

@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from reducta.common.dialect import option
+from reducta.common.long_bytes import LongBytes
 from reducta.io.files import draft
 from reducta_encodings.runtime.errors import InputError
 from reducta_encodings.runtime.watch import poll
@@ -27,12 +28,15 @@ _STATE_FILE = "state.json"
 
 
 def fingerprint(*pieces: object) -> str:
-    """A digest of bytes and of values that have a stable `repr`."""
+    """A digest of bytes, whole or as `LongBytes`, and of values that have a stable `repr`."""
     digest = hashlib.sha256()
     for piece in pieces:
-        data = piece if isinstance(piece, bytes) else repr(piece).encode()
-        digest.update(b"%d:" % len(data))
-        digest.update(data)
+        if not isinstance(piece, LongBytes):
+            data = piece if isinstance(piece, bytes) else repr(piece).encode()
+            piece = LongBytes(len(data), [data])
+        digest.update(b"%d:" % piece.length)
+        for part in piece.parts:
+            digest.update(part)
     return digest.hexdigest()
 
 

@@ -1,10 +1,11 @@
 """Clauses given outright: a hitting-set problem with named items."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 
 import numpy as np
 
 from reducta.common.limits import require_sets
+from reducta.common.long_bytes import LongBytes
 from reducta.common.names import counted, listed
 from reducta.data.cross_table import CrossTable
 from reducta.data.incidence import Incidence
@@ -13,7 +14,16 @@ from reducta.verify.definitions import Witnesses
 from reducta_encodings.kinds.encoding import Encoding
 from reducta_encodings.kinds.listed import Listed
 from reducta_encodings.runtime.errors import InputError
-from reducta_encodings.sets.store import ClauseStore, StoredMatrix, flags_of, stored
+from reducta_encodings.runtime.watch import poll
+from reducta_encodings.sets import bitsets
+from reducta_encodings.sets.store import ClauseStore, DenseStore, StoredMatrix, flags_of, stored
+
+# Work folders know clauses up to these sizes by the digest of their bitsets, and larger ones by
+# that of their lists. These numbers are part of the folders' format, and follow no other limit.
+_MOST_BITSET_BYTES = 2 * 2**30
+_MOST_BITSET_ITEMS = 1_000_000
+# So many bytes of bitsets are made at a time, which stay in the processor's cache.
+_PART_BYTES = 1 << 20
 
 
 class Clauses(Problem):
@@ -81,7 +91,19 @@ class Clauses(Problem):
 
     def identity(self) -> Iterable[object]:
         """The items and the clauses. Costs belong to a question, so they are not part of it."""
-        return "clauses", self.items, self.store.words.tobytes()
+        store = self.store
+        row_bytes = 8 * bitsets.words_for(store.items)
+        if len(store) * row_bytes > _MOST_BITSET_BYTES or store.items > _MOST_BITSET_ITEMS:
+            starts, members = store.lists
+            return "clause lists", self.items, starts.tobytes(), members.tobytes()
+        return "clauses", self.items, LongBytes(len(store) * row_bytes, _bitsets(store, row_bytes))
+
+
+def _bitsets(store: ClauseStore, row_bytes: int) -> Iterator[bytes]:
+    step = max(1, _PART_BYTES // row_bytes)
+    for start in range(0, len(store), step):
+        poll()
+        yield store.rows(slice(start, start + step)).words.tobytes()
 
 
 def _incidence(
@@ -106,4 +128,8 @@ def _rows_stored(table: CrossTable) -> ClauseStore:
             f"as a matrix of clauses it has no answer, since there is no mark in row "
             f"{listed(unmarked)}"
         )
-    return _stored(Incidence.of_marks(table))
+    if np.count_nonzero(table.blocks) < len(table.objects) * bitsets.words_for(len(table.names)):
+        return _stored(Incidence.of_marks(table))
+    # Dense marks are packed as they are, since their lists would be larger than the table.
+    bitsets.require_room(len(table.objects), len(table.names))
+    return DenseStore(bitsets.pack(table.blocks.T), len(table.names))

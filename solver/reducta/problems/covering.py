@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from reducta.common.dialect import option
 from reducta.common.names import Selection, counted, listed, one_of
 from reducta.common.ordering import in_order
 from reducta.data.cells import Sheet
@@ -26,6 +27,16 @@ from reducta_encodings.sets.matrix import Matrix
 DEFAULT_TYPE = 5
 # The operators of these types depend only on the neighbourhoods, so they have the same reducts.
 _NEIGHBOURHOOD_TYPES = (5, 6, 7)
+# What the reducts of each type keep, for someone who does not know the operators.
+_SMALLEST = "each object's smallest blocks"
+_KEPT = {
+    **dict.fromkeys((1, 3), _SMALLEST),
+    **dict.fromkeys((2, 4), f"{_SMALLEST}, and which objects share a block"),
+    **dict.fromkeys(
+        _NEIGHBOURHOOD_TYPES,
+        "every object in a block, and tells apart all objects that the blocks do",
+    ),
+}
 
 
 class Covering(Problem):
@@ -170,6 +181,13 @@ class Covering(Problem):
     # How it speaks of itself.
 
     def summary(self) -> str:
+        """The shape, the type, and what a reduct keeps, which is far more than a cover does."""
+        return (
+            f"{self.summary_of_values()}: a reduct keeps {_KEPT[self.type]}. "
+            f"To only cover every object, give {option('as', 'set-cover')}"
+        )
+
+    def summary_of_values(self) -> str:
         """The shape and the type."""
         shape = f"{counted(len(self.objects), 'object')}, {counted(len(self.items), 'block')}"
         return f"covering: {shape}; type {self.type}"

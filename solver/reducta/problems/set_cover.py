@@ -7,7 +7,7 @@ and every answer says so.
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -15,9 +15,11 @@ import pandas as pd
 from reducta.common.limits import require_shape
 from reducta.common.names import Names, Selection, counted, listed
 from reducta.common.ordering import in_order
+from reducta.common.reading_options import ReadingOptions
 from reducta.data.cells import Sheet
 from reducta.data.cross_table import Blocks, CrossTable
 from reducta.data.incidence import Incidence
+from reducta.data.pairs import of_pairs
 from reducta.problems.clauses import Clauses
 from reducta.problems.descriptions import Info
 from reducta.problems.problem import Terms
@@ -35,6 +37,8 @@ class SetCover(Clauses):
         covers: A mapping from each item to the objects that it covers. Or a frame or an array of
             marks, or of 0 and 1, with a row for each object and a column for each item.
         objects: With a mapping, all the objects in order, with any that no item covers.
+        long: For a frame with a pair on each row, the column of the objects and then that of the
+            items. A third column may say which rows are pairs, by a mark or a count.
 
     Attributes:
         objects: The objects that some item covers. `store` has a clause for each.
@@ -57,7 +61,12 @@ class SetCover(Clauses):
         covers: "Blocks | pd.DataFrame | np.ndarray[Any, Any] | CrossTable | Incidence",
         *,
         objects: Iterable[Hashable] | None = None,
+        long: Selection = None,
     ) -> None:
+        notes: list[str] = []
+        if long is not None:
+            sheet = Sheet.from_frame(cast(pd.DataFrame, covers))
+            covers, notes = of_pairs(sheet, ReadingOptions(long=long))
         self._whole = whole = _incidence(covers, objects)
         if not len(whole.items) or not len(whole.objects):
             raise InputError(f"the set cover has no {'objects' if len(whole.items) else 'items'}")
@@ -66,6 +75,7 @@ class SetCover(Clauses):
         if self.uncoverable:
             whole = Incidence(whole.lists.rows(coverable), whole.items, whole.objects[coverable])
         super().__init__(whole)
+        self.note(notes)
         if self.uncoverable:
             self.note([f"no item covers {self._left_out()}; an answer covers only the rest"])
 

@@ -5,7 +5,7 @@ Null and an absent key are missing. A nested value is one cell, equal only to th
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 import pandas as pd
@@ -14,6 +14,7 @@ from reducta.common.dialect import option
 from reducta.common.limits import MAX_OBJECT_CELLS, require_shape
 from reducta.common.names import counted, listed
 from reducta.data.cells import Cells, Sheet
+from reducta.io.readers.json_files import json_sets
 from reducta.io.readers.json_files.json_text import (
     Json,
     Number,
@@ -26,8 +27,11 @@ from reducta.io.readers.json_files.json_text import (
 )
 from reducta.io.readers.layout import grid
 from reducta.io.readers.set_files import matrices
+from reducta.io.readers.set_files.coded_lines import CodedLines
+from reducta.io.readers.set_files.wanted import wants_sets
 from reducta.io.readers.source import Source
 from reducta.problems.clauses import Clauses
+from reducta.problems.set_cover import SetCover
 from reducta_encodings.runtime.errors import InputError
 
 Record = dict[str, Any]
@@ -46,6 +50,8 @@ def read(source: Source) -> Sheet | Clauses:
     Raises:
         InputError: If the JSON is not valid, or its layout is unknown or in doubt.
     """
+    if source.options.header is None and (clauses := _regular_clauses(source)) is not None:
+        return Clauses(clauses.as_incidence())
     parsed = Json(source.text)
     entries = parsed.entries
     if entries and isinstance(entries[0], list):
@@ -57,6 +63,16 @@ def read(source: Source) -> Sheet | Clauses:
     if len(entries) == 1 and isinstance(entries[0], dict) and not parsed.is_one_list:
         return _from_object(entries[0], source)
     return _from_records(entries, parsed.place_of)
+
+
+def _regular_clauses(source: Source) -> CodedLines | None:
+    """The clauses, if the JSON has them in a form that is read without the general parser."""
+    if (own := json_sets.own_clauses(source.text)) is not None:
+        return own
+    lists = json_sets.bare_lists(source.text) if wants_sets(source.options) else None
+    if lists is None or matrices.is_grid_of_marks(lists.first(matrices.ROWS_JUDGED)):
+        return None
+    return lists
 
 
 def rows_of_lists(text: str) -> list[grid.Row] | None:
@@ -74,8 +90,7 @@ def _require_all(kind: type, entries: list[Any], place: Place, expected: str) ->
 
 
 def _from_lists(entries: list[Any], place: Place, source: Source) -> Sheet | Clauses:
-    kind = source.options.as_
-    if kind is None:
+    if source.options.as_ is None and source.options.long is None:
         raise InputError(
             "JSON lists could be clauses, or the rows of a table (pandas' 'values' layout); "
             f"give {option('as', 'clauses')} or {option('as', 'table')}"
@@ -83,7 +98,7 @@ def _from_lists(entries: list[Any], place: Place, source: Source) -> Sheet | Cla
     _require_all(list, entries, place, "a JSON list, like the first")
     rows = [list(map(cell_of, entry)) for entry in entries]
     header = source.options.header
-    if kind == "clauses" and header is None:
+    if wants_sets(source.options) and header is None:
         if not matrices.is_grid_of_marks(rows[: matrices.ROWS_JUDGED]):
             return Clauses(lists_of_names(entries, place))
         header = matrices.has_header(rows[: matrices.ROWS_JUDGED])
@@ -157,6 +172,10 @@ def _from_object(content: Record, source: Source) -> Sheet | Clauses:
     # One list of records beside other lists is a nested column only if all have one length.
     all_lists = len(holders) < len(content) and all_are(list, content.values())
     if all_lists and (not holders or len(set(map(len, content.values()))) == 1):
+        if kind == "set-cover" and _is_mapping_of_covers(content, source):
+            lists = lists_of_names(list(content.values()), lambda at: f"'{list(content)[at]}'")
+            source.notes.append("each JSON key is read as an item, and its list as what it covers")
+            return SetCover(dict(zip(map(cell_of, content), lists, strict=True)))
         return _from_columns(content, kind)
     if len(holders) == 1:
         source.notes.append(f"the rows are the JSON records under '{holders[0]}'")
@@ -170,6 +189,18 @@ def _from_object(content: Record, source: Source) -> Sheet | Clauses:
             f"the JSON is one object, with the keys {listed(list(content))}; {_AS_RECORDS}"
         )
     return _from_records([content], within("the file"))
+
+
+def _is_mapping_of_covers(content: dict[str, list[Any]], source: Source) -> bool:
+    """Whether lists name what their keys cover, and are not the columns of a cross table."""
+    if not wants_sets(source.options):
+        return False
+    if len(set(map(len, content.values()))) > 1:
+        return True
+    rows = islice(zip(*content.values(), strict=True), matrices.ROWS_JUDGED)
+    return not matrices.is_grid_of_marks(
+        [list(content), *(list(map(cell_of, row)) for row in rows)]
+    )
 
 
 def _from_table_layout(schema: Record, records: list[Any]) -> Sheet:

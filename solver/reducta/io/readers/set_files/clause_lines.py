@@ -15,4 +15,4 @@ def read(source: Source) -> Clauses:
     clauses = sets_in(source)
     if source.options.input_format is None:
         require_clauses(source, clauses)
-    return Clauses(clauses)
+    return Clauses(clauses.as_incidence())

@@ -8,11 +8,17 @@ import json
 import re
 from typing import NoReturn
 
-from reducta.common.limits import require_shape
+import numpy as np
+
+from reducta.common.limits import require_sets
+from reducta.data.incidence import Incidence
 from reducta.io.readers.numerals import MOST_DIGITS
+from reducta.io.readers.opening import filled_lines
+from reducta.io.readers.set_files.coded_lines import COUNT, CodedLines
 from reducta.io.readers.source import Source
 from reducta.problems.clauses import Clauses
 from reducta_encodings.runtime.errors import InputError
+from reducta_encodings.runtime.kernels import Array
 
 COMMENTS = ("c", "#")
 
@@ -37,7 +43,7 @@ def item_names(named: dict[int, str], items: int) -> list[str]:
     Raises:
         InputError: If there are more items than the limit.
     """
-    require_shape(0, items)
+    require_sets(0, items)
     return [named.get(number, str(number)) for number in range(1, items + 1)]
 
 
@@ -53,40 +59,43 @@ def read(source: Source) -> Clauses:
     Raises:
         InputError: If a literal is negative or out of range, or a count is wrong.
     """
-    lines = source.lines(COMMENTS)
-    if not lines or not (header := _HEADER.fullmatch(lines[0][1])):
-        place = f"line {lines[0][0]}: " if lines else ""
+    number, first = next(filled_lines(source.text, COMMENTS), (0, ""))
+    if not (header := _HEADER.fullmatch(first)):
+        place = f"line {number}: " if first else ""
         raise InputError(f"{place}expected 'p cnf ITEMS CLAUSES' or 'p hs ITEMS CLAUSES'")
-    names = item_names(declared_names(source.text), int(header[2]))
-    clauses = _clauses(lines[1:], names, one_a_line=header[1].lower() == "hs")
-    require_promised(lines[0][0], int(header[3]), len(clauses))
-    return Clauses(clauses, names)
+    items = int(header[2])
+    require_sets(0, items)
+    lines = _body(CodedLines.of_text(source.text, comments=COMMENTS))
+    sizes, members = _clauses(lines, items, one_a_line=header[1].lower() == "hs")
+    require_promised(number, int(header[3]), len(sizes))
+    names = item_names(declared_names(source.text), items)
+    return Clauses(Incidence.of_runs(sizes, members - 1, names))
 
 
-def _clauses(lines: list[tuple[int, str]], names: list[str], one_a_line: bool) -> list[list[str]]:
-    name_of = {str(number): name for number, name in enumerate(names, 1)}
-    clauses: list[list[str]] = []
-    clause: list[str] = []
-    for number, line in lines:
-        if line == _END_MARK:
-            break
-        words = line.split()
-        if one_a_line:
-            words.append("0")
-        for word in words:
-            digits = word.lstrip("0")
-            if digits in name_of:
-                clause.append(name_of[digits])
-            elif digits:
-                _refuse(word, number, len(names))
-            elif clause:
-                clauses.append(clause)
-                clause = []
-            elif one_a_line:
-                _refuse("0", number, len(names))
-            else:
-                raise InputError(f"line {number}: an empty clause, which nothing can meet")
-    return [*clauses, clause] if clause else clauses
+def _body(lines: CodedLines) -> CodedLines:
+    """The lines below the header, and above any end mark."""
+    ends = np.flatnonzero(lines.matching(_END_MARK)[lines.starts[:-1]] & (lines.sizes() == 1))
+    return lines.between(1, ends[0] if len(ends) else len(lines))
+
+
+def _clauses(lines: CodedLines, items: int, one_a_line: bool) -> tuple[Array, Array]:
+    """The size of each clause, and the numbers of all their items."""
+    numbers = lines.numbers(COUNT)
+    closes = numbers == 0
+    # A 0 at the start, or after another, closes a clause that is empty.
+    after_close = np.concatenate([[True], closes])[:-1]
+    stray = closes if one_a_line else closes & after_close
+    if len(faults := np.flatnonzero((numbers < 0) | (numbers > items) | stray)):
+        place = faults[0]
+        if closes[place] and not one_a_line:
+            line = lines.line_of(place)
+            raise InputError(f"line {line}: an empty clause, which nothing can meet")
+        _refuse("0" if closes[place] else lines.word(place), lines.line_of(place), items)
+    if one_a_line:
+        return lines.sizes(), numbers
+    # The last clause need not be closed.
+    sizes = np.diff(np.flatnonzero(np.concatenate([[True], closes, [True]]))) - 1
+    return sizes[sizes > 0], numbers[~closes]
 
 
 def _refuse(word: str, line: int, items: int) -> NoReturn:

@@ -9,10 +9,14 @@ from collections import Counter
 from itertools import chain, pairwise
 from typing import NamedTuple
 
+import numpy as np
+
 from reducta.common.dialect import option
 from reducta.data.numerals import looks_numeric
 from reducta.io.readers.opening import first_lines
 from reducta.io.readers.set_files import sets
+from reducta.io.readers.set_files.coded_lines import CodedLines
+from reducta.io.readers.set_files.wanted import other_forms_of_cover
 from reducta.io.readers.source import Source
 from reducta_encodings.runtime.errors import InputError
 
@@ -37,7 +41,7 @@ class _Line(NamedTuple):
     names: list[str]
 
 
-def require_clauses(source: Source, clauses: list[list[str]]) -> None:
+def require_clauses(source: Source, clauses: CodedLines) -> None:
     """Raise `InputError` if a text whose lines were split into `clauses` is something else."""
     first = [
         (number, line)
@@ -45,7 +49,7 @@ def require_clauses(source: Source, clauses: list[list[str]]) -> None:
         if line.strip(",; \t") and not sets.DECLARED_SEPARATOR.fullmatch(line)
     ]
     numbers = [number for number, _ in first]
-    lines = list(map(_Line, numbers, clauses))
+    lines = list(map(_Line, numbers, clauses.first(len(numbers))))
     doubt = (
         _own_matrix([line for _, line in first])
         or _table(lines)
@@ -53,6 +57,10 @@ def require_clauses(source: Source, clauses: list[list[str]]) -> None:
         or _heading(lines, has_comments="#" in source.text)
         or _counts(lines, clauses, source.notes)
     )
+    if doubt and source.options.as_ == "set-cover":
+        raise InputError(
+            f"it is not a cross table of marks, nor a list of sets. {other_forms_of_cover()}"
+        )
     if doubt:
         remedy = option("input_format", "sets")
         raise InputError(f"{doubt}. To take every line as a clause, give {remedy}")
@@ -197,14 +205,14 @@ def _heading(lines: list[_Line], has_comments: bool) -> str | None:
     return None
 
 
-def _counts(lines: list[_Line], clauses: list[list[str]], notes: list[str]) -> str | None:
+def _counts(lines: list[_Line], clauses: CodedLines, notes: list[str]) -> str | None:
     """A first line that gives the numbers of items and of clauses, in either order."""
     number, first = lines[0]
     count = str(len(clauses) - 1)
     if len(first) != 2 or count not in first or len(clauses) < _FEWEST_ROWS:
         return None
     items = first[1] if first[0] == count else first[0]
-    used = set(chain.from_iterable(clauses[1:]))
+    used = set(clauses.distinct.take(np.unique(clauses.codes[len(first) :])).tolist())
     series = [{str(item + start) for item in range(len(used))} for start in (0, 1)]
     if items != str(len(used)) or used not in series:
         return None

@@ -21,6 +21,8 @@ from reducta.io.readers.declared.columns import respelled
 from reducta.io.readers.opening import first_line, first_lines
 from reducta.io.readers.separators import separator_named
 from reducta.io.readers.set_files import sets
+from reducta.io.readers.set_files.coded_lines import CodedLines
+from reducta.io.readers.set_files.wanted import other_forms_of_cover
 from reducta.io.readers.source import Source
 from reducta.io.readers.tables import delimited
 from reducta.problems.clauses import Clauses
@@ -53,6 +55,9 @@ def is_mark(cell: str) -> bool:
 def is_matrix(source: Source) -> bool:
     """Whether text that should hold clauses has them as a grid, and not as lists of names."""
     if _OWN_HEADER_LINE.match(source.text) or _is_packed(source.text):
+        return True
+    # A set cover is a cross table unless it shows otherwise, which a .csv file cannot.
+    if source.options.as_ == "set-cover" and source.suffix in (".csv", ".tsv"):
         return True
     rows = _first_rows(source)
     return bool(rows) and is_grid_of_marks(rows)
@@ -183,42 +188,58 @@ def is_own_matrix(sheet: Sheet) -> bool:
 def own_clauses(sheet: Sheet) -> Clauses:
     """The clauses in the last column of `reducta matrix`'s CSV, where commas join the names."""
     cells = sheet.columns[-1]
-    lists = [
-        [name for _, names in delimited.rows_of(text, ",") for name in names]
-        for text in cells.stripped()
-    ]
-    return Clauses([lists[code] for code in cells.codes.tolist()])
+    text = "\n".join(cells.texts().take(cells.codes).tolist())
+    lines = None if '"' in text else CodedLines.of_text(text, ",")
+    # A cell that is empty, or that runs over lines, leaves fewer or more lines than rows.
+    if lines is None or len(lines) != sheet.rows or text.count("\n") >= sheet.rows:
+        lists = [
+            [name for _, names in delimited.rows_of(cell, ",") for name in names]
+            for cell in cells.stripped()
+        ]
+        lines = CodedLines.of_lists([lists[code] for code in cells.codes.tolist()])
+    return Clauses(lines.as_incidence())
 
 
-def cross_table(sheet: Sheet, index: Hashable, drop: Selection) -> CrossTable:
-    """The marks of a sheet that should hold clauses.
+def cross_table(sheet: Sheet, index: Hashable, drop: Selection, kind: str) -> CrossTable:
+    """The marks of a sheet that should hold clauses or a set cover.
+
+    Args:
+        sheet: The cells.
+        index: The column that names the rows, if the user has named one.
+        drop: The columns to leave out.
+        kind: "clauses" or "set-cover", for the words of a complaint.
 
     Raises:
         InputError: If it is a table of data.
     """
-    advice = (
-        f"leave out {option('as', 'clauses')} to reduce its columns; "
-        "if each row lists a clause's items, save it as text and give "
-        f"{option('input_format', 'sets')}"
-    )
+    if kind == "clauses":
+        expected = "a matrix of clauses"
+        advice = (
+            f"; leave out {option('as', 'clauses')} to reduce its columns; "
+            "if each row lists a clause's items, save it as text and give "
+            f"{option('input_format', 'sets')}"
+        )
+    else:
+        expected = "a cross table of marks"
+        advice = (
+            f". Leave out a column that is no item with {option('drop')}. {other_forms_of_cover()}"
+        )
     if sheet.decisions:
         raise InputError(
             f"it is a table of data with the decision {listed(sheet.decisions)}, "
-            f"not a matrix of clauses; {advice}"
+            f"not {expected}{advice}"
         )
     plain = replace(sheet, columns=list(map(_without_decimals, sheet.columns)))
     try:
         table = CrossTable.from_sheet(plain, index, drop)
     except InputError as error:
-        raise InputError(
-            f"it is a table of data, not a matrix of clauses ({error}); {advice}"
-        ) from None
+        raise InputError(f"it is a table of data, not {expected} ({error}){advice}") from None
     # A stray value would otherwise turn the first column of marks into the rows' names.
     if index is None and not table.objects.is_unique:
         twice = table.objects[table.objects.duplicated()][0]
         raise InputError(
-            f"it is a table of data, not a matrix of clauses (the first column is neither marks "
-            f"nor distinct names, as '{twice}' comes twice); {advice}"
+            f"it is a table of data, not {expected} (the first column is neither marks "
+            f"nor distinct names, as '{twice}' comes twice){advice}"
         )
     return table
 

@@ -10,18 +10,28 @@ true, and that each row or column starts on a new line.
 """
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from decimal import Decimal
 from itertools import islice, pairwise
 from typing import NamedTuple, NoReturn
 
-from reducta.common.limits import require_shape
+import numpy as np
+
+from reducta.common.limits import require_sets
+from reducta.data.cells import numbered
+from reducta.data.incidence import Incidence
 from reducta.io.readers.numerals import COST, is_count
-from reducta.io.readers.opening import filled_lines, first_line, first_lines, line_at
+from reducta.io.readers.opening import filled_lines, first_line, first_lines
+from reducta.io.readers.set_files import dimacs
+from reducta.io.readers.set_files.coded_lines import COUNT, POSITIVE, CodedLines
+from reducta.io.readers.set_files.wanted import wants_sets
 from reducta.io.readers.source import Source
 from reducta.problems.clauses import Clauses
+from reducta.problems.set_cover import SetCover
 from reducta_encodings.runtime.errors import InputError
+from reducta_encodings.runtime.kernels import Array, kernel, sized
+from reducta_encodings.sets.lists import Lists
+from reducta_encodings.sets.store import require_entries
 
 _COMMENTS = ("#",)
 _SIZES = re.compile(r"([1-9]\d{0,8})\s+([1-9]\d{0,8})")
@@ -30,6 +40,8 @@ _COST = re.compile(COST)
 _RECORDS_TRIED = 200
 # With fewer records than this, a list of clauses can fit by chance.
 _TELLING_RECORDS = 3
+# A rail file names only the rows that are covered. With more others than this, its count is wrong.
+_MOST_UNCOVERED = 1_000_000
 
 
 class _Layout(NamedTuple):
@@ -99,9 +111,9 @@ def _sizes(text: str) -> tuple[int, int] | None:
 def is_declared(source: Source) -> bool:
     """Whether the text is an OR-Library file, or the start of one, and not clauses or a table."""
     text, options = source.text, source.options
-    if options.header is not None:
+    if options.header is not None or options.long is not None:
         return False
-    if options.as_ == "clauses":
+    if wants_sets(options):
         return _fits_a_layout(text)
     if options.as_ is not None or options.separator is not None or not _fits_a_layout(text):
         return False
@@ -131,58 +143,131 @@ def _is_telling(fit: _Fit) -> bool:
     return many or (len(fit.records) > 1 and (counts_alone or unsorted))
 
 
+class _Records(NamedTuple):
+    """What a file holds: each column's cost, each record's size, and all their members from 0."""
+
+    costs: list[Decimal]
+    sizes: Array
+    members: Array
+
+
 class _Numbers:
     """The words of a file, taken in order whatever the lines. A complaint names the line."""
 
     def __init__(self, text: str) -> None:
-        self._text = re.sub(r"#.*", "", text) if "#" in text else text
-        self._words = self._text.split()
-        self.taken = 0
+        self._lines = CodedLines.of_text(re.sub(r"#.*", "", text) if "#" in text else text)
+        self._counts = self._lines.numbers(COUNT)
+        self._is_positive = self._lines.matching(POSITIVE)
+        is_cost = [bool(_COST.fullmatch(word)) for word in self._lines.distinct.tolist()]
+        self._is_cost = np.array(is_cost, np.bool_)[self._lines.codes]
 
-    def refuse(self, place: int, complaint: str) -> NoReturn:
-        word = next(islice(re.finditer(r"\S+", self._text), place, None))
-        line = line_at(self._text, word.start())
-        raise InputError(f"line {line}: in an OR-Library file, '{word[0][:20]}' {complaint}")
+    def _refuse(self, place: int, what: str) -> NoReturn:
+        """Say that the word at this place, or the end of the file, is not what is due there."""
+        if place < len(self._counts):
+            self._complain(place, f"should be {what}")
+        line = self._lines.line_numbers[-1] if len(self._lines) else 1
+        raise InputError(f"line {line}: the OR-Library file ends where {what} should follow")
 
-    def take(self, count: int, fits: Callable[[str], object], what: str) -> list[str]:
-        words = self._words[self.taken : self.taken + count]
-        if not all(map(fits, words)):
-            wrong = next(place for place, word in enumerate(words) if not fits(word))
-            self.taken += wrong
-            self.refuse(self.taken, f"should be {what}")
-        self.taken += len(words)
-        if len(words) < count:
-            line = line_at(self._text, len(self._text.rstrip()))
-            raise InputError(f"line {line}: the OR-Library file ends where {what} should follow")
-        return words
+    def _complain(self, place: int, complaint: str) -> NoReturn:
+        line, word = self._lines.line_of(place), self._lines.word(place)
+        raise InputError(f"line {line}: in an OR-Library file, '{word[:20]}' {complaint}")
 
-    def require_end(self, what: str) -> None:
-        if self.taken < len(self._words):
-            self.refuse(self.taken, f"should not follow the last {what}")
+    def _require(self, fits: Array, start: int, count: int, what: str) -> None:
+        """Refuse the first of so many words that does not fit, or that is not there."""
+        there = fits[start : start + count]
+        if len(there) < count or not there.all():
+            self._refuse(start + int(np.append(there, False).argmin()), what)
+
+    def shape(self) -> tuple[int, int]:
+        """The numbers of rows and of columns."""
+        self._require(self._is_positive, 0, 2, "a count of rows or columns")
+        return int(self._counts[0]), int(self._counts[1])
+
+    def records(self, layout: _Layout) -> _Records:
+        """All that follows the shape. Raises `InputError` unless it is in this layout."""
+        self._require(self._is_cost, 2, layout.leading_costs, "a cost")
+        first = 2 + layout.leading_costs
+        is_member = self._is_positive & (self._counts <= layout.last_member)
+        starts = np.zeros(min(layout.records, len(self._counts)) + 1, np.int64)
+        starts[0] = first
+        follow = sized(_follow, len(self._counts))
+        whole = follow(
+            self._counts,
+            self._is_cost,
+            is_member,
+            layout.costs_in_record,
+            layout.last_member,
+            starts,
+        )
+        if whole < layout.records:
+            self._refuse_record(layout, whole, int(starts[whole]), is_member)
+        if starts[-1] < len(self._counts):
+            self._complain(int(starts[-1]), f"should not follow the last {layout.record}")
+        counts_at = starts[:-1] + layout.costs_in_record
+        costs_at = starts[:-1] if layout.costs_in_record else np.arange(2, first)
+        is_member[:first] = is_member[counts_at] = is_member[costs_at] = False
+        costs = self._lines.distinct.take(self._lines.codes[costs_at]).tolist()
+        members = self._counts[is_member] - 1
+        return _Records(list(map(Decimal, costs)), self._counts[counts_at], members)
+
+    def _refuse_record(self, layout: _Layout, before: int, start: int, is_member: Array) -> None:
+        """Say what is wrong with the record that follows so many whole ones."""
+        record, most = f"{layout.record} {before + 1}", layout.last_member
+        self._require(self._is_cost, start, layout.costs_in_record, f"the cost of {record}")
+        start += layout.costs_in_record
+        is_size = (self._counts >= 0) & (self._counts <= most)
+        self._require(is_size, start, 1, f"the number of {layout.member}s for {record}")
+        size = int(self._counts[start])
+        self._require(is_member, start + 1, size, f"a {layout.member} from 1 to {most}")
+
+
+@kernel
+def _follow(
+    counts: Array, is_cost: Array, is_member: Array, costs: int, most: int, starts: Array
+) -> int:
+    """Write where each record starts, after the first, and return how many of them are whole."""
+    for record in range(len(starts) - 1):
+        place = starts[record] + costs
+        if place >= len(counts) or (costs > 0 and not is_cost[place - 1]):
+            return record
+        end = place + 1 + counts[place]
+        if counts[place] < 0 or counts[place] > most or end > len(counts):
+            return record
+        for member in range(place + 1, end):
+            if not is_member[member]:
+                return record
+        starts[record + 1] = end
+    return len(starts) - 1
 
 
 def read(source: Source) -> Clauses:
     """Read a file in either layout, with its costs. Items are named by their numbers.
 
+    Returns:
+        A `SetCover` if the user asks for one, since that may have a row that no column covers.
+
     Raises:
-        InputError: If the numbers fit neither layout, or no column covers some row.
+        InputError: If the numbers fit neither layout, or no column meets some clause.
     """
     numbers = _Numbers(source.text)
-    sizes = numbers.take(2, re.compile(r"[1-9]\d{0,17}").fullmatch, "a count of rows or columns")
-    rows, columns = map(int, sizes)
-    require_shape(rows, 0)
-    require_shape(0, columns)
+    rows, columns = numbers.shape()
+    require_sets(rows, columns)
     errors = []
     for layout in _by_fit(source.text, rows, columns):
-        numbers.taken = len(sizes)
         try:
-            costs, records = _costs_and_records(numbers, layout)
+            records = numbers.records(layout)
         except InputError as error:
             errors.append(error)
             continue
-        names = [str(column) for column in range(1, columns + 1)]
-        clauses = Clauses(records if layout.record == "row" else _by_row(records, rows), names)
-        priced: dict[Hashable, Decimal] = dict(zip(names, map(Decimal, costs), strict=True))
+        is_cover = source.options.as_ == "set-cover"
+        names = dimacs.item_names({}, columns)
+        if layout.record == "row":
+            given = Incidence.of_runs(records.sizes, records.members, names)
+        else:
+            lists = _by_row(records, rows, _MOST_UNCOVERED if is_cover else 0)
+            given = Incidence(lists, names, numbered(rows))
+        clauses = SetCover(given) if is_cover else Clauses(given)
+        priced: dict[Hashable, Decimal] = dict(zip(names, records.costs, strict=True))
         clauses.costs = priced
         return clauses
     raise errors[0]
@@ -198,35 +283,13 @@ def _by_fit(text: str, rows: int, columns: int) -> list[_Layout]:
     return layouts[:1] if len(fits[layouts[0]].records) >= _TELLING_RECORDS else layouts
 
 
-def _costs_and_records(numbers: _Numbers, layout: _Layout) -> tuple[list[str], list[list[str]]]:
-    most = layout.last_member
-    known: set[str] = set()
-
-    def is_member(word: str) -> bool:
-        if word not in known and re.fullmatch(r"[1-9][0-9]*", word) and _is_up_to(word, most):
-            known.add(word)
-        return word in known
-
-    costs = numbers.take(layout.leading_costs, _COST.fullmatch, "a cost")
-    records = []
-    for number in range(1, layout.records + 1):
-        record = f"{layout.record} {number}"
-        costs += numbers.take(layout.costs_in_record, _COST.fullmatch, f"the cost of {record}")
-        (count,) = numbers.take(
-            1, lambda word: _is_up_to(word, most), f"the number of {layout.member}s for {record}"
-        )
-        records.append(numbers.take(int(count), is_member, f"a {layout.member} from 1 to {most}"))
-    numbers.require_end(layout.record)
-    return costs, records
-
-
-def _by_row(columns: list[list[str]], rows: int) -> list[list[str]]:
+def _by_row(columns: _Records, rows: int, most_uncovered: int) -> Lists:
     """Turn the rows of each column into the columns of each row."""
-    covering = defaultdict(list)
-    for column, covered in enumerate(columns, 1):
-        for row in covered:
-            covering[row].append(str(column))
-    for number in range(1, rows + 1):
-        if str(number) not in covering:
-            raise InputError(f"no column of the OR-Library file covers row {number}")
-    return [covering[str(number)] for number in range(1, rows + 1)]
+    require_entries(len(columns.members))
+    # The count of rows may be wrong and huge, so nothing of that size is made before this check.
+    covered = np.unique(columns.members)
+    if rows - len(covered) > most_uncovered:
+        first = np.count_nonzero(covered == np.arange(len(covered)))
+        raise InputError(f"no column of the OR-Library file covers row {first + 1}")
+    owners = np.repeat(np.arange(len(columns.sizes)), columns.sizes)
+    return Lists.of_entries(columns.members, owners, rows)

@@ -7,13 +7,15 @@ spaces. Whole numbers are never joined into one name. A set may stand in bracket
 import re
 from itertools import chain
 
+import numpy as np
+
 from reducta.common.dialect import option
 from reducta.common.limits import require_shape
 from reducta.data.cross_table import CrossTable
-from reducta.data.incidence import Incidence
 from reducta.io import formulas
 from reducta.io.readers.declared.columns import words_of
 from reducta.io.readers.separators import name_of_separator, separator_named
+from reducta.io.readers.set_files.coded_lines import CodedLines
 from reducta.io.readers.source import Source
 from reducta_encodings.runtime.errors import InputError
 
@@ -24,6 +26,7 @@ DECLARED_SEPARATOR = re.compile(r'"?sep=(.?)"?')
 # Where two are on as many lines, the earlier one wins, since it is rarer inside a name.
 _SEPARATORS = "\t;,"
 _WHOLE_NUMBERS = re.compile(r"[0-9\s,;]*+")
+_BETWEEN_WORDS = re.compile(r"[\s,;]+")
 _QUOTED = re.compile(r""""[^"]*+"|(?<![^\s,;])'[^']*+'(?![^\s,;])""")
 _SEMICOLON = re.compile(rf"({_QUOTED.pattern})|;")
 _BRACKETS = {"{": "}", "[": "]", "(": ")"}
@@ -33,12 +36,12 @@ _OR = re.compile(r"\s[|+]\s|\N{LOGICAL OR}")
 
 def read(source: Source) -> CrossTable:
     """Read a covering, in which each line lists the blocks of one object."""
-    sets = Incidence.of_sets(sets_in(source), "a set")
+    sets = sets_in(source).as_incidence()
     require_shape(len(sets.objects), len(sets.items))
     return CrossTable(sets.as_marks(range(len(sets.items))), sets.items, sets.objects)
 
 
-def sets_in(source: Source) -> list[list[str]]:
+def sets_in(source: Source) -> CodedLines:
     """The names on each line that is neither empty nor a comment.
 
     Raises:
@@ -52,11 +55,11 @@ def sets_in(source: Source) -> list[list[str]]:
         lines, given = lines[1:], given or declared[1] or "tab"
     lines = _out_of_brackets(lines)
     separator = _separator_of(lines) if given is None else separator_named(given)
-    sets = [names for names in _split(lines, separator) if names]
-    if not sets:
+    sets = _split(lines, separator)
+    if not len(sets):
         raise InputError("there are no rows")
     if given is None and separator != " " and _has_spaced_lines(sets, separator, source.notes):
-        return [names for names in _split(lines, " ") if names]
+        return _split(lines, " ")
     return sets
 
 
@@ -78,16 +81,20 @@ def _separator_of(lines: list[str]) -> str:
     return best if uses[best] else " "
 
 
-def _split(lines: list[str], separator: str) -> list[list[str]]:
-    """The names on each line, without quotes. With a space, commas and tabs separate too."""
+def _split(lines: list[str], separator: str) -> CodedLines:
+    """The names on each line that has any. With a space, commas and tabs separate too."""
     text = "\n".join(lines)
-    quoted = '"' in text or "'" in text
+    if '"' in text or "'" in text:
+        return CodedLines.of_lists([names for names in _unquoted(lines, separator) if names])
     if separator == " ":
-        if ";" in text:
-            lines = [_SEMICOLON.sub(lambda found: found[1] or " ", line) for line in lines]
-        return list(map(words_of if quoted or "," in text else str.split, lines))
-    if not quoted:
-        return [list(filter(None, map(str.strip, line.split(separator)))) for line in lines]
+        text = text.replace(";", " ").replace(",", " ")
+    return CodedLines.of_text(text, separator)
+
+
+def _unquoted(lines: list[str], separator: str) -> list[list[str]]:
+    """The names on each line, where a name in quotes may hold the separator."""
+    if separator == " ":
+        return [words_of(_SEMICOLON.sub(lambda found: found[1] or " ", line)) for line in lines]
     mark = re.escape(separator)
     cell = re.compile(
         rf"""[^\S{mark}]*+(?:"((?:[^"]|"")*+)"|'([^']*+)'|([^{mark}]*+))[^\S{mark}]*+(?:{mark}|$)"""
@@ -99,17 +106,18 @@ def _split(lines: list[str], separator: str) -> list[list[str]]:
     return [[formulas.unescape(name) for name in names if name] for names in cells]
 
 
-def _has_spaced_lines(sets: list[list[str]], separator: str, notes: list[str]) -> bool:
+def _has_spaced_lines(sets: CodedLines, separator: str, notes: list[str]) -> bool:
     """Whether some lines list their names with spaces, though others use the separator.
 
     Such a line looks like one long name. Its words show which it is, by being names elsewhere.
     """
-    names = set(chain.from_iterable(sets))
-    spaced = {name: words for name in names if len(words := re.split(r"[\s,;]+", name)) > 1}
+    names = set(sets.distinct.tolist())
+    spaced = {name: words for name in names if len(words := _BETWEEN_WORDS.split(name)) > 1}
     if not spaced:
         return False
     word_for = name_of_separator(separator)
-    if not any(len(each) > 1 and not spaced.keys().isdisjoint(each) for each in sets):
+    is_spaced = np.array([name in spaced for name in sets.distinct.tolist()])
+    if not sets.counts(is_spaced[sets.codes])[sets.sizes() > 1].any():
         if names.issuperset(chain.from_iterable(spaced.values())):
             return True
         for name in sorted(spaced):
