@@ -1,18 +1,24 @@
-"""Find confused pairs under any match rule, by scanning the pairs that coarse attributes leave.
+"""Find confused pairs under any match rule, by sifting for the pairs that coarse attributes leave.
 
 A pair is confused when it must be told apart, and the exact attributes do so, but the coarse ones
 do not. Where matching is not transitive there is no partition to read such pairs from.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
-from reducta_encodings.kinds.required_pairs import PAIRS_PER_ENTRY, PIECE, RequiredPairs
+from reducta_encodings.kinds.required_pairs import RequiredPairs
 from reducta_encodings.relations.attributes import Attribute
 from reducta_encodings.relations.pair_groups import PairGroups
-from reducta_encodings.relations.pair_scan import Pairs
+from reducta_encodings.relations.pair_scan import DRAWN_FIRSTS, Pairs
+from reducta_encodings.relations.sieve import EVERY_PAIR, SPREAD
 from reducta_encodings.runtime.kernels import Array
+
+# Up to this many pairs are gone through as one piece, since a sample of them would save nothing.
+PIECE = 1 << 16
+# A spread of pairs is a fair sample if it gives this share of the most that it can.
+_FAIR_SHARE = 0.5
 
 
 def confused_pairs(
@@ -32,35 +38,30 @@ def confused_pairs(
     _, rows, places = np.intersect1d(
         exact.objects, objects, assume_unique=True, return_indices=True
     )
-    # In random order, so that an object's next partner is a random one.
-    order = np.random.default_rng(0).permutation(len(rows))
-    rows, places = rows[order], places[order]
     coarse = [each.take(places) for each in coarse if each.count > 1]
     pairs = Pairs(coarse, exact.pairs.labels[rows], exact.pairs.sides[rows])
-    all_coarse = (1 << len(coarse)) - 1
 
-    def confused(groups: PairGroups, sample: int) -> Iterator[Array]:
-        for matching in pairs.scan(
-            groups, agree=all_coarse, keep_empty=True, sample=sample, ordered=exact.ordered
+    def confused(groups: PairGroups, habit: int, enough: int) -> Array:
+        found, count = [np.zeros((0, 2), np.int64)], 0
+        symmetric = pairs.symmetric and not exact.ordered and habit == EVERY_PAIR
+        appetite = pairs.matches.appetite(habit)
+        for matching in pairs.matches.among(
+            groups, range(len(coarse)), appetite, symmetric=symmetric
         ):
-            batch = _with_a_clause(exact, rows[matching.pairs])
-            if len(batch):
-                yield batch
+            found.append(_with_a_clause(exact, rows[matching.pairs]))
+            count += len(found[-1])
+            if count >= enough:
+                break
+        objects: Array = exact.objects[np.concatenate(found)[:: max(1, count // enough)]]
+        return objects
 
-    found, count, complete = [np.zeros((0, 2), np.int64)], 0, True
-    for run in pairs.narrowed(pairs.everything, pairs.finest_first(), PIECE):
-        sampled = []
-        if run.pairs > limit + PAIRS_PER_ENTRY * len(run.entries):
-            sampled = list(confused(run, sample=limit))
-        if sampled:
-            complete = False
-        # An empty sample does not show that the run has no confused pair, so then all are tried.
-        for batch in sampled or confused(run, sample=0):
-            found.append(batch)
-            count += len(batch)
-            if count >= limit:
-                return exact.objects[np.concatenate(found)[:: count // limit]], False
-    return exact.objects[np.concatenate(found)], complete
+    # Where confused pairs abound, the first that are found would all be from one corner.
+    if pairs.everything.pairs > PIECE:
+        spread = confused(pairs.drawn, SPREAD, limit)
+        if len(spread) >= _FAIR_SHARE * min(limit, DRAWN_FIRSTS):
+            return spread, False
+    found = confused(pairs.everything, EVERY_PAIR, limit)
+    return found, len(found) < limit
 
 
 def _with_a_clause(exact: RequiredPairs, pairs: Array) -> Array:

@@ -13,7 +13,11 @@ from reducta_encodings.cutting.confused_pairs import confused_pairs
 from reducta_encodings.kinds.required_pairs import RequiredPairs
 from reducta_encodings.kinds.table import decision_encoding
 from reducta_encodings.relations.attributes import Attribute, all_transitive
-from reducta_encodings.relations.decisions_met import in_mixed_granules, partition_by_decisions_met
+from reducta_encodings.relations.decisions_met import (
+    conflicting,
+    in_mixed_granules,
+    partition_by_decisions_met,
+)
 from reducta_encodings.relations.partitions import Partition, partition_by
 from reducta_encodings.runtime.kernels import Array
 
@@ -43,7 +47,7 @@ def confusion_of(exact: Sequence[Attribute], decision: Attribute, preserve: str)
     """The quickest way for a table with these columns, which keeps what `preserve` says."""
     if all_transitive(exact):
         return _ByPartition(_kept_labels(exact, decision, preserve))
-    return _ByPairs(decision_encoding(exact, decision, preserve).required, decision.codes)
+    return _ByPairs(decision_encoding(exact, decision, preserve).required, decision)
 
 
 def _partition(attributes: Sequence[Attribute], objects: int) -> Partition:
@@ -119,13 +123,14 @@ class _ByPartition:
 class _ByPairs:
     """Where matching is not transitive there is no partition, so the pairs are scanned."""
 
-    def __init__(self, exact: RequiredPairs, decisions: Array) -> None:
+    def __init__(self, exact: RequiredPairs, decision: Attribute) -> None:
         self._exact = exact
-        self._decisions = decisions
+        self._decision = decision
 
     def suspects(self, coarse: Sequence[Attribute]) -> Array:
-        granules = _partition(coarse, len(self._decisions))
-        return np.flatnonzero(in_mixed_granules(granules, self._decisions))
+        return np.flatnonzero(
+            conflicting([each for each in coarse if each.count > 1], self._decision)
+        )
 
     def pairs(self, coarse: Sequence[Attribute], rows: Array, limit: int) -> tuple[Array, bool]:
         return confused_pairs(self._exact, coarse, rows, limit)

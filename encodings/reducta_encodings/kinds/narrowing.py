@@ -3,6 +3,9 @@
 A pair gives a new clause only if it matches on some item of each known clause. So take a short
 known clause, narrow the pairs by each of its items in turn, and recurse. Pairs are compared
 only where a sample says that narrowing no longer pays. Work is counted in comparisons of one pair.
+
+Under gaps or a tolerance, narrowing multiplies the entries. There the sieve takes over a branch as
+soon as few of its pairs match on all the items that are known to be a clause on their own.
 """
 
 from dataclasses import dataclass, replace
@@ -33,6 +36,10 @@ _TWO_ITEMS = 0.5
 _MOST_WASTE = 16
 # A dive is charged this much for each entry, so that dives stay a small part of a branch's work.
 _DIVE_COST_PER_ENTRY = 400
+# The sieve is charged this much for each entry. It takes over if it leaves no more to compare.
+_SIFT_COST_PER_ENTRY = 30
+# Up to this many items are each tried for the core. With more, the core is hardly ever large.
+_MOST_TRIED_FOR_CORE = 64
 
 
 @dataclass(frozen=True)
@@ -41,7 +48,7 @@ class _Branch:
 
     Attributes:
         groups: Holds the pairs, once it is narrowed by `item`.
-        item: What to narrow by first; None at the root.
+        item: What to narrow by first; None if they need no narrowing.
         agree: The items on which the pairs match, `item` among them.
         differ: The items on which they must differ, since other branches have the rest.
         share: Its estimated share of the whole job, for reports of progress.
@@ -58,10 +65,25 @@ class _Branch:
 
 def collect_by_narrowing(required: RequiredPairs, minimal: MinimalSets) -> None:
     """Add to `minimal` every clause of the required pairs that may be minimal."""
+    if required.sifts and required.pairs.everything.pairs > _WORTH_BRANCHING:
+        _add_likely_core(required, minimal)
     waiting = [_Branch(required.pairs.everything, None, 0, 0, 1.0, inf)]
     while waiting:
         poll(Progress("Comparing objects", share=1 - sum(each.share for each in waiting)))
         waiting += _examine(required, waiting.pop(), minimal)
+
+
+def _add_likely_core(required: RequiredPairs, minimal: MinimalSets) -> None:
+    """Look for a pair that differs on one item alone, wherever chance would give one."""
+    if required.items > _MOST_TRIED_FOR_CORE:
+        return
+    everything = required.pairs.everything
+    # Charged in advance, so that a caller who wants only a quick matrix loses no time.
+    minimal.charge(_SIFT_COST_PER_ENTRY * len(everything.entries) * required.items)
+    for item in range(required.items):
+        others = [other for other in range(required.items) if other != item]
+        if everything.pairs * required.pairs.matches.shares[others].prod() >= 1:
+            minimal.add(*required.first(required.matching(everything, others), 1), required.objects)
 
 
 def _examine(required: RequiredPairs, branch: _Branch, minimal: MinimalSets) -> list[_Branch]:
@@ -69,6 +91,11 @@ def _examine(required: RequiredPairs, branch: _Branch, minimal: MinimalSets) -> 
     groups = branch.groups
     if branch.item is not None:
         groups = groups.narrowed(required.pairs.attributes[branch.item], required.pairs.labels)
+    if required.sifts and groups.pairs > _WORTH_BRANCHING:
+        if _sifted(required, replace(branch, groups=groups), minimal):
+            return []
+        if len(runs := list(groups.pieces(2 * len(required.objects)))) > 1:
+            return [_part_of(branch, run, run.pairs / groups.pairs) for run in runs]
     branches = None
     big = groups.pair_counts > FEW_PAIRS_PER_GROUP
     if groups.pair_counts[big].sum() > _WORTH_BRANCHING:
@@ -82,6 +109,27 @@ def _examine(required: RequiredPairs, branch: _Branch, minimal: MinimalSets) -> 
     for found in required.clauses(groups, differ=branch.differ):
         minimal.add(*found, required.objects)
     return branches or []
+
+
+def _sifted(required: RequiredPairs, branch: _Branch, minimal: MinimalSets) -> bool:
+    """Finish a branch with the sieve if few of its pairs match on the core, and say if it did."""
+    groups, core = branch.groups, bitsets.mask_of(Matrix.unpaired(minimal.known).core())
+    items = bitsets.members_of(core | branch.agree)
+    share = required.pairs.matches.shares[bitsets.members_of(core & ~branch.agree)].prod()
+    cost = _SIFT_COST_PER_ENTRY * len(groups.entries)
+    if len(items) < required.items and share * groups.pairs > cost:
+        return False
+    minimal.charge(cost)
+    for found in required.matching(groups, items, branch.differ):
+        minimal.add(*found, required.objects)
+    return True
+
+
+def _part_of(branch: _Branch, run: PairGroups, part: float) -> _Branch:
+    """A branch for a run of the narrowed groups. One at a time, they keep the memory linear."""
+    return replace(
+        branch, groups=run, item=None, share=branch.share * part, budget=branch.budget * part
+    )
 
 
 def _branches(
@@ -125,6 +173,8 @@ def _best_clause(
     dives = min(DIVES, groups.pairs // (_DIVE_COST_PER_ENTRY * len(groups.entries)))
     for attempt in range(dives + 1):
         if attempt:
+            if required.sifts:
+                minimal.charge(_SIFT_COST_PER_ENTRY * len(groups.entries))
             for found in required.dive(groups, attempt):
                 minimal.add(*found, required.objects)
         known = minimal.known

@@ -4,13 +4,15 @@ Building the matrix, finding what a set misses and finding confused pairs all st
 none of them need know why a pair is required or excused.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
+from functools import cached_property
 
 import numpy as np
 
 from reducta_encodings.relations.decisions_met import GeneralizedDecision
 from reducta_encodings.relations.pair_groups import PairGroups
 from reducta_encodings.relations.pair_scan import Pairs
+from reducta_encodings.relations.sieve import EVERY_PAIR
 from reducta_encodings.runtime.kernels import Array
 from reducta_encodings.sets.matrix import Matrix
 
@@ -22,6 +24,8 @@ DIVES = 8
 PIECE = 1 << 16
 # With no more pairs than this for each entry, comparing them all costs about what a sample does.
 PAIRS_PER_ENTRY = 8
+# A dive by the sieve ends with this many clauses, so that on a tall table it sees a small part.
+_DIVE_CLAUSES = 10_000
 
 
 class RequiredPairs:
@@ -62,6 +66,55 @@ class RequiredPairs:
         ):
             yield found if self.excuses is None else found.rows(self.not_excused(found.pairs))
 
+    @cached_property
+    def sifts(self) -> bool:
+        """Whether the sieve is the way to the pairs that match on some items.
+
+        It is under gaps or a tolerance. Under equality narrowing alone is linear, and the blocks
+        of a covering each rule out too few pairs for a sieve to pay.
+        """
+        return any(not each.transitive and not each.directed for each in self.pairs.attributes)
+
+    def matching(
+        self, groups: PairGroups, items: Collection[int], differ: int = 0, habit: int = EVERY_PAIR
+    ) -> Iterator[Matrix]:
+        """Batches, none empty, of the clauses of the required pairs that match on all the items.
+
+        Args:
+            groups: The pairs to look among.
+            items: The items on which a pair must match.
+            differ: A mask of the items on which it must not.
+            habit: How many pairs each row gives, as for an `Appetite`.
+        """
+        if not groups.pairs or self._telling.issubset(items):
+            return
+        matches = self.pairs.matches
+        appetite = matches.every_pair if self.excuses is None else self.excuses.foreign.not_met
+        if habit != EVERY_PAIR:
+            appetite = appetite._replace(sated=appetite.sated.copy(), habit=habit)
+        symmetric = self.pairs.symmetric and not self.ordered and habit == EVERY_PAIR
+        for found in matches.among(
+            groups, items, appetite, differ=differ, keep_empty=False, symmetric=symmetric
+        ):
+            required = found.rows(self.not_excused(found.pairs))
+            if len(required.clauses):
+                yield required
+
+    @cached_property
+    def _telling(self) -> set[int]:
+        """The items that may tell two rows apart. A pair that matches on them has no clause."""
+        return {item for item, each in enumerate(self.pairs.attributes) if not each.matches_all}
+
+    def first(self, batches: Iterable[Matrix], enough: int) -> Matrix:
+        """The first batches that have `enough` clauses between them, or all if they have fewer."""
+        found, count = [], 0
+        for batch in batches:
+            found.append(batch)
+            count += len(batch.clauses)
+            if count >= enough:
+                break
+        return Matrix.joined(found, self.items)
+
     def sample(self, groups: PairGroups, size: int, agree: int = 0) -> Matrix:
         """At most `size` clauses of pairs that match on `agree`, spread over the groups."""
         return Matrix.joined(list(self.clauses(groups, agree, sample=size)), self.items)
@@ -71,13 +124,22 @@ class RequiredPairs:
 
         The pairs that are left match on many items, so their clauses hold few.
         """
-        for item in np.random.default_rng(seed).permutation(self.items):
+        order = np.random.default_rng(seed).permutation(self.items)
+        if self.sifts:
+            return iter([self._dive_by_sieve(groups, order)])
+        for item in order:
             if _few_pairs(groups):
                 break
             groups = groups.narrowed(self.pairs.attributes[item], self.pairs.labels)
             # Rules that are not transitive multiply the entries, and any of the groups will do.
             groups = next(groups.pieces(2 * len(self.objects)), groups)
         return self.clauses(groups, sample=0 if _few_pairs(groups) else len(groups.entries))
+
+    def _dive_by_sieve(self, groups: PairGroups, order: Array) -> Matrix:
+        """Clauses of pairs that match on as many items, in this order, as leave enough of them."""
+        left = groups.pairs * np.cumprod(self.pairs.matches.shares[order])
+        count = int(np.count_nonzero(left[:-1] >= max(SAMPLE, len(groups.entries) // 4)))
+        return self.first(self.matching(groups, order[:count].tolist()), _DIVE_CLAUSES)
 
     def of_objects(self, matrix: Matrix) -> Matrix:
         """The same clauses, with pairs of objects in place of pairs of rows."""

@@ -48,5 +48,5 @@ def decision_encoding(
         return Discernibility(pairs, rows, excuses=generalized)
     if preserve == "positive-region" and (conflicts := generalized.conflicts()).any():
         sides = np.where(conflicts, SECOND, BOTH).astype(np.uint8)
-        return Discernibility(Pairs(pairs.attributes, pairs.labels, sides), rows)
+        return Discernibility(pairs.with_sides(sides), rows)
     return Discernibility(pairs, rows)

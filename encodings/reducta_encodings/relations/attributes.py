@@ -2,8 +2,8 @@
 
 The rule is written here and nowhere else. It has two halves: values match when each is within the
 other's reach (`highest_match`), or when one of them matches anything (`is_definite`). `matches`
-puts the halves together, the pair scan packs them into words, and `keyings` turns them into keys
-to group by.
+puts the halves together, `packed_rows` packs them into words, the sieve sorts them into buckets,
+and `keyings` turns them into keys to group by.
 """
 
 from collections.abc import Sequence
@@ -64,6 +64,14 @@ class Attribute:
         """Whether only equal codes match, so that the attribute partitions the objects."""
         return self.wildcard is None and self.reach is None
 
+    @property
+    def matches_all(self) -> bool:
+        """Whether every code is sure to match every other, so that it tells no objects apart."""
+        last = self.count - 1
+        if self.wildcard == last and not self.directed:
+            last -= 1
+        return int(self.highest_match(np.zeros(1, np.intp))[0]) >= last
+
     def take(self, rows: Array) -> "Attribute":
         """The same column, under the same rule, at these rows only."""
         return replace(self, codes=self.codes.take(rows))
@@ -120,6 +128,11 @@ class Attribute:
             if not self.directed:
                 keyings.append((definite_only, wild_only))
         return [(first.astype(np.int32), second.astype(np.int32)) for first, second in keyings]
+
+    @cached_property
+    def key_count(self) -> int:
+        """Every key of the `keyings` is below this."""
+        return 1 + max(int(keys.max(initial=0)) for keying in self.keyings for keys in keying)
 
 
 def _runs(reach: Array) -> Array:

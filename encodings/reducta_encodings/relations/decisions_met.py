@@ -3,24 +3,26 @@
 The granule of x is the objects that match it on every attribute. An object *conflicts*, and lies
 outside the positive region, when ∂(x) holds more than its own decision.
 
-Under equality the granules are a partition, and one pass over it answers. Under other rules the
-matching pairs are scanned, which `GeneralizedDecision` does. It keeps only the *foreign* decisions,
-those other than an object's own, so thousands of classes cost no memory.
+Under equality the granules are a partition, and one pass over it answers. Under other rules
+`GeneralizedDecision` looks for matching pairs, but only for those that can still show a *foreign*
+decision, one other than the object's own. So large granules cost no more than small ones.
 
 Approximations want all of ∂ for every object, and get it as *decision bits*: an array of bytes
 with a column for each object, in which bit d % 8 of row d // 8 stands for decision d.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
 from reducta_encodings.relations.attributes import Attribute, all_transitive, looked_up
-from reducta_encodings.relations.pair_groups import BOTH, SECOND
+from reducta_encodings.relations.foreign_decisions import ForeignDecisions
+from reducta_encodings.relations.pair_groups import BOTH, SECOND, PairGroups
 from reducta_encodings.relations.pair_scan import Pairs
 from reducta_encodings.relations.partitions import Partition, distinct_rows, partition_by
+from reducta_encodings.relations.sieve import ONE_PAIR
 from reducta_encodings.runtime.kernels import Array, at, kernel, sized
 from reducta_encodings.runtime.watch import poll
 
@@ -64,44 +66,37 @@ class GeneralizedDecision:
         self._count = decision.count
         self._mixed: Array = mixed[self.rows]
 
-    def _scan(self) -> Iterator[tuple[Array, Array]]:
-        """Batches of (rows, decisions): each row's ∂ holds that foreign decision. Some repeat."""
-        if all_transitive(self.pairs.attributes) and not self._mixed.any():
-            return
-        for found in self.pairs.matching():
-            yield found[:, 0], self.pairs.labels[found[:, 1]]
+    @cached_property
+    def foreign(self) -> ForeignDecisions:
+        """The decisions in each row's ∂ other than its own."""
+        sides = self.pairs.sides
+        if all_transitive(self.pairs.attributes):
+            sides = np.where(self._mixed, sides, np.uint8(0))
+        return ForeignDecisions(self.pairs, sides)
 
     def conflicts(self) -> Array:
         """Which rows have a foreign decision."""
-        conflicts = self._mixed.copy()
-        if not all_transitive(self.pairs.attributes):
-            for rows, _ in self._scan():
-                conflicts[rows] = True
+        if all_transitive(self.pairs.attributes):
+            return self._mixed.copy()
+        every_item = range(len(self.pairs.attributes))
+        conflicts: Array = self._mixed | self.conflicts_on(every_item, ~self._mixed)
         return conflicts
 
-    @cached_property
-    def _foreign(self) -> Array:
-        """`row * count + decision` for each foreign decision of each row, in rising order."""
-        batches, waiting = [np.zeros(0, np.int64)], 0
-        for rows, decisions in self._scan():
-            poll()
-            batches.append(_sorted_set(rows * self._count + decisions))
-            waiting += len(batches[-1])
-            # Batches overlap. Merging them at each doubling keeps memory near the result's size.
-            if waiting > len(batches[0]):
-                batches, waiting = [_sorted_set(np.concatenate(batches))], 0
-        return _sorted_set(np.concatenate(batches))
+    def conflicts_on(self, items: Iterable[int], rows: Array) -> Array:
+        """Which of the flagged rows match a row with another decision on these items alone."""
+        matches, conflicts = self.pairs.matches, np.zeros(len(rows), np.bool_)
+        groups = PairGroups.whole(self.pairs.sides & np.where(rows, BOTH, SECOND).astype(np.uint8))
+        for found in matches.among(groups, items, matches.appetite(ONE_PAIR)):
+            conflicts[found.pairs[:, 0]] = True
+        return conflicts
 
     def any_foreign(self) -> bool:
-        """Whether some row has a foreign decision. This finds them all, for `is_foreign`."""
-        return len(self._foreign) > 0
+        """Whether some row has a foreign decision."""
+        return next(self.foreign.batches(), None) is not None
 
     def is_foreign(self, rows: Array, decisions: Array) -> Array:
         """For each row and the decision beside it, whether that is foreign and in the row's ∂."""
-        if not len(self._foreign):
-            return np.zeros(len(rows), np.bool_)
-        keys = rows * self._count + decisions
-        return np.asarray(self._foreign.take(self._foreign.searchsorted(keys), mode="clip") == keys)
+        return self.foreign.holds(rows, decisions)
 
     def numbered(self) -> tuple[Array, list[tuple[int, ...]]]:
         """A number for each row's ∂, and the sorted decisions that each number stands for.
@@ -110,7 +105,7 @@ class GeneralizedDecision:
         """
         numbers = self.pairs.labels.copy()
         known: dict[tuple[int, ...], int] = {(code,): code for code in range(self._count)}
-        rows, decisions = np.divmod(self._foreign, self._count)
+        rows, decisions = self.foreign.listed()
         starts = np.flatnonzero(np.diff(rows, prepend=-1)).tolist()
         for start, end in pairwise([*starts, len(rows)]):
             poll()
@@ -122,16 +117,9 @@ class GeneralizedDecision:
     def bits(self) -> Array:
         """∂ of each row, as decision bits."""
         met = own_bits(Attribute(self.pairs.labels, self._count))
-        for rows, decisions in self._scan():
+        for rows, decisions in self.foreign.batches():
             np.bitwise_or.at(met, (decisions >> 3, rows), (1 << (decisions & 7)).astype(np.uint8))
         return met
-
-
-def _sorted_set(keys: Array) -> Array:
-    """The distinct keys, none negative, in rising order. Sorting is quicker than `np.unique`."""
-    keys = np.sort(keys)
-    distinct: Array = keys[np.diff(keys, prepend=-1) != 0]
-    return distinct
 
 
 def in_mixed_granules(partition: Partition, decisions: Array) -> Array:
@@ -158,6 +146,8 @@ def losses(attributes: Sequence[Attribute], decision: Attribute) -> list[int]:
     It works by halves: objects that stay positive without a whole range of attributes stay so
     without any one of them, and need not be looked at again within that range.
     """
+    if not all_transitive(attributes):
+        return _losses_by_pairs(GeneralizedDecision(attributes, decision))
     always = int(conflicting(attributes, decision).sum())
     lost = [0] * len(attributes)
     waiting = [(0, len(attributes), attributes, decision)]
@@ -171,6 +161,22 @@ def losses(attributes: Sequence[Attribute], decision: Attribute) -> list[int]:
                 columns, decided = [each.take(rows) for each in columns], decided.take(rows)
             middle = (start + end) // 2
             waiting += [(start, middle, columns, decided), (middle, end, columns, decided)]
+    return lost
+
+
+def _losses_by_pairs(generalized: GeneralizedDecision) -> list[int]:
+    """`losses` by the same halves, where the rows are packed once and only the suspects vary."""
+    items = len(generalized.pairs.attributes)
+    lost = [0] * items
+    waiting = [(0, items, ~generalized.conflicts())]
+    while waiting:
+        start, end, suspects = waiting.pop()
+        leaving = generalized.conflicts_on([*range(start), *range(end, items)], suspects)
+        if end - start == 1:
+            lost[start] = int(leaving.take(generalized.places).sum())
+        elif leaving.any():
+            middle = (start + end) // 2
+            waiting += [(start, middle, leaving), (middle, end, leaving)]
     return lost
 
 

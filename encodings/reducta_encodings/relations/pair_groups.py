@@ -53,6 +53,12 @@ class PairGroups(NamedTuple):
         return cls(entries, np.array([0, len(sides)]), np.array([pairs]))
 
     @classmethod
+    def across(cls, firsts: Array, seconds: Array) -> "PairGroups":
+        """One group that pairs these rows with those. They need not rise, which suits the sieve."""
+        entries = np.concatenate([firsts * 4 + FIRST, seconds * 4 + SECOND]).astype(np.int32)
+        return cls(entries, np.array([0, len(entries)]), np.array([len(firsts) * len(seconds)]))
+
+    @classmethod
     def joined(cls, pieces: Sequence["PairGroups"]) -> "PairGroups":
         """The groups of one piece or more, one after another."""
         if len(pieces) == 1:
@@ -76,6 +82,15 @@ class PairGroups(NamedTuple):
         lengths = np.diff(self.starts)
         starts = np.concatenate([[0], np.cumsum(lengths[kept])])
         return PairGroups(self.entries[np.repeat(kept, lengths)], starts, self.pair_counts[kept])
+
+    def without_firsts(self, barred: Array) -> "PairGroups":
+        """The pairs whose first is not barred, given a Boolean for each entry."""
+        entries = self.entries & ~(barred * np.int32(FIRST))
+        firsts, seconds = (
+            np.add.reduceat(entries & side != 0, self.starts[:-1], dtype=np.int64)
+            for side in (FIRST, SECOND)
+        )
+        return PairGroups(entries, self.starts, firsts * seconds).where(firsts > 0)
 
     def pieces(self, entries: int) -> Iterator["PairGroups"]:
         """Runs of whole groups with at most this many entries, or of one group that has more."""
@@ -114,13 +129,23 @@ class PairGroups(NamedTuple):
             np.empty(most_groups + 2, np.int64),
             np.empty(most_groups + 1, np.int64),
         )
-        keys = attribute.count + 1  # Under a tolerance, a key may be one past the last code.
+        keys = attribute.key_count
         tallies = np.zeros((keys, _TALLY_FIELDS), np.int32)
         seen = np.empty(keys + 1, np.int32)
         split = sized(_split, 30 * len(self.entries))
         count = split(self, _Keying(attribute.codes, first, second), labels, tallies, seen, out)
         entries = out.entries[: out.starts[count]]
         return PairGroups(entries, out.starts[: count + 1], out.pair_counts[:count])
+
+
+@kernel
+def list_seconds(entries: Array, seconds: Array) -> int:
+    """List the rows that may be second, and count them. `seconds` needs room for every entry."""
+    count = 0
+    for entry in entries:
+        seconds[at(count)] = entry >> 2
+        count += int(entry & SECOND) >> 1  # Without a branch: any other row is overwritten.
+    return count
 
 
 class _Keying(NamedTuple):

@@ -1,20 +1,19 @@
 """D(x, y), the attributes on which two objects do not match, for pairs with different labels.
 
-This is the innermost loop of building a matrix. Each row is stored as bit planes, so a few XORs
-compare 64 attributes. Attributes with a tolerance, or with too many values for planes to pay, are
-compared one by one. What matches what comes from `Attribute`; here it is only packed into words.
+This is the innermost loop of building a matrix: it compares every pair of some groups, or a sample
+of them, in slices that allow a stop.
 """
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import product
-from typing import Any, NamedTuple
 
 import numpy as np
 
-from reducta_encodings.relations.attributes import Attribute
-from reducta_encodings.relations.pair_groups import BOTH, FIRST, SECOND, PairGroups
-from reducta_encodings.runtime.kernels import ZERO, Array, at, bit, kernel, sized, spread
+from reducta_encodings.relations.attributes import Attribute, all_transitive
+from reducta_encodings.relations.matching_pairs import MatchingPairs
+from reducta_encodings.relations.packed_rows import Filter, PackedRows, compare, packed_rows
+from reducta_encodings.relations.pair_groups import BOTH, FIRST, SECOND, PairGroups, list_seconds
+from reducta_encodings.runtime.kernels import Array, at, kernel, sized
 from reducta_encodings.runtime.watch import poll
 from reducta_encodings.sets import bitsets
 from reducta_encodings.sets.matrix import Matrix
@@ -30,78 +29,16 @@ ENTRY_COST = 3
 _CHUNK_WORDS = 1 << 15
 # A kernel returns after comparing this many words, a small part of a second, to allow a stop.
 _WORDS_PER_SLICE = 1 << 24
-# Codes of one byte take at most eight planes. Wider ones would add planes for every attribute.
-_MOST_PLANAR_CODES = 256
-# Entries that `matching` narrows at a time: enough to hide Python's overhead, in little memory.
-_MATCHING_PIECE = 1 << 17
+# The sieve goes through the pairs of this many firsts and seconds in a few milliseconds.
+DRAWN_FIRSTS, _DRAWN_SECONDS = 2048, 1 << 16
 
 # A scan's cursor: its group, its entry, and how many seconds that group has (-1 until listed).
 _GROUP, _ENTRY, _SECONDS = range(3)
 
 
-class _Rows(NamedTuple):
-    """The rows, packed for comparing. Bit i of a row's words belongs to item i.
-
-    Attributes:
-        planes: By row, word and plane p: bit p of each code. Zero for the `single_items`.
-        definite: By row, word and side of a pair: which codes can fail to match. It is empty if
-            no attribute has a wildcard.
-        single_items: The items that are compared one by one.
-        singles: By row and single item: the code, and the highest code that it matches.
-        labels: The label of each row.
-    """
-
-    planes: Array
-    definite: Array
-    single_items: Array
-    singles: Array
-    labels: Array
-
-
-class _Filter(NamedTuple):
-    """Which pairs a scan wants.
-
-    Attributes:
-        agree: The items on which a pair must match, as words.
-        differ: The items on which it must not.
-        symmetric: Whether to take only the pairs whose first row is the lower.
-        keep_empty: Whether to take the pairs that match on everything.
-        stride: 0 for every pair; else one pair for every stride-th entry.
-    """
-
-    agree: Array
-    differ: Array
-    symmetric: bool
-    keep_empty: bool
-    stride: int
-
-
-@kernel
-def _compare(rows: _Rows, x: int, y: int, wanted: _Filter, out: Array) -> bool:
-    """Write D(x, y) to `out`, the words of one clause, and tell whether the filter wants it."""
-    for word in range(len(out)):
-        different = ZERO
-        for plane in range(rows.planes.shape[2]):
-            different |= rows.planes[x, word, plane] ^ rows.planes[y, word, plane]
-        out[word] = different
-    for single in range(len(rows.single_items)):
-        apart = (rows.singles[x, single, 0] > rows.singles[y, single, 1]) | (
-            rows.singles[y, single, 0] > rows.singles[x, single, 1]
-        )
-        item = rows.single_items[single]
-        out[at(item >> 6)] |= bit(item) & spread(apart)
-    wrong = anything = ZERO
-    for word in range(len(out)):
-        if len(rows.definite):
-            out[word] &= rows.definite[x, word, 0] & rows.definite[y, word, 1]
-        wrong |= out[word] & wanted.agree[word] | wanted.differ[word] & ~out[word]
-        anything |= out[word]
-    return bool((wrong == ZERO) & ((anything != ZERO) | wanted.keep_empty))
-
-
 @kernel
 def _scan(
-    rows: _Rows, groups: PairGroups, wanted: _Filter, cursor: Array, seconds: Array, out: Matrix
+    rows: PackedRows, groups: PairGroups, wanted: Filter, cursor: Array, seconds: Array, out: Matrix
 ) -> int:
     """Write wanted pairs and their clauses to `out`, from the cursor on, and return how many.
 
@@ -113,7 +50,7 @@ def _scan(
     while cursor[_GROUP] < len(groups.pair_counts):
         start, end = groups.starts[cursor[_GROUP]], groups.starts[cursor[_GROUP] + 1]
         if cursor[_SECONDS] < 0 and cursor[_ENTRY] < end:
-            cursor[_SECONDS] = _list_seconds(groups.entries[start:end], seconds)
+            cursor[_SECONDS] = list_seconds(groups.entries[start:end], seconds)
         partners = seconds[: cursor[_SECONDS]]
         while cursor[_ENTRY] < end:
             most = 1 if wanted.stride else len(partners)
@@ -143,18 +80,8 @@ def _first_above(partners: Array, x: int) -> int:
 
 
 @kernel
-def _list_seconds(entries: Array, seconds: Array) -> int:
-    """List the rows that may be second, and count them. `seconds` needs room for every entry."""
-    count = 0
-    for entry in entries:
-        seconds[at(count)] = entry >> 2
-        count += int(entry & SECOND) >> 1  # Without a branch: any other row is overwritten.
-    return count
-
-
-@kernel
 def _scan_row(
-    rows: _Rows, x: int, partners: Array, wanted: _Filter, out: Matrix, found: int
+    rows: PackedRows, x: int, partners: Array, wanted: Filter, out: Matrix, found: int
 ) -> tuple[int, int]:
     """Compare x with its rising `partners`, and write the wanted pairs from row `found` of `out`.
 
@@ -172,19 +99,10 @@ def _scan_row(
         if rows.labels[at(x)] != rows.labels[at(y)]:
             out.pairs[at(found), 0] = x
             out.pairs[at(found), 1] = y
-            found += _compare(rows, at(x), at(y), wanted, out.clauses[at(found)])
+            found += compare(rows, at(x), at(y), wanted, out.clauses[at(found)])
             if wanted.stride and found > before:
                 return found, step
     return found, count
-
-
-def _packed(flags: Sequence[Any], rows: int) -> Array:
-    """Columns of zeros and ones, or scalars, as one bitset for each row."""
-    octets = np.zeros((8 * bitsets.words_for(len(flags)), rows), np.uint8)
-    for item, column in enumerate(flags):
-        octets[item >> 3] |= column * np.uint8(1 << (item & 7))
-    poll()
-    return np.ascontiguousarray(octets.T).view(np.uint64)
 
 
 class Pairs:
@@ -216,47 +134,30 @@ class Pairs:
         whole = all(len(each.codes) == len(rows) for each in attributes)
         return cls(attributes if whole else [each.take(rows) for each in attributes], labels, sides)
 
+    def with_sides(self, sides: Array) -> "Pairs":
+        """The pairs of the same rows under other sides. What has been packed is shared."""
+        pairs = Pairs(self.attributes, self.labels, sides)
+        if not all_transitive(self.attributes):
+            pairs._rows, pairs.matches = self._rows, self.matches
+        return pairs
+
     @cached_property
-    def _rows(self) -> _Rows:
+    def _rows(self) -> PackedRows:
         """The packed rows. They are made at the first scan, since narrowing needs none."""
-        planar = {
-            item: each
-            for item, each in enumerate(self.attributes)
-            if each.count <= _MOST_PLANAR_CODES and not each.has_tolerance
-        }
-        single_items = [item for item in range(len(self.attributes)) if item not in planar]
-        singles = np.empty((len(self.labels), len(single_items), 2), np.int32)
-        for place, item in enumerate(single_items):
-            poll()
-            attribute = self.attributes[item]
-            singles[:, place, 0] = attribute.codes
-            singles[:, place, 1] = attribute.highest_match(attribute.codes)
-        planes, definite = self._planes(planar), self._definite()
-        return _Rows(planes, definite, np.array(single_items, np.int64), singles, self.labels)
+        return packed_rows(self.attributes, self.labels)
 
-    def _planes(self, planar: dict[int, Attribute]) -> Array:
-        rows, words = len(self.labels), bitsets.words_for(len(self.attributes))
-        depth = max(((each.count - 1).bit_length() for each in planar.values()), default=0)
-        planes = np.empty((rows, words, depth), np.uint64)
-        for word, plane in product(range(words), range(depth)):
-            bits = [
-                (planar[item].codes & (1 << plane) != 0).view(np.uint8) if item in planar else 0
-                for item in range(64 * word, min(64 * word + 64, len(self.attributes)))
-            ]
-            planes[:, word, plane] = _packed(bits, rows)[:, 0]
-        return planes
+    @cached_property
+    def matches(self) -> MatchingPairs:
+        """The way to those pairs that match on some items, where they are few among very many."""
+        return MatchingPairs(self.attributes, self._rows)
 
-    def _definite(self) -> Array:
-        if not any(attribute.has_wildcard for attribute in self.attributes):
-            return np.empty((0, 0, 2), np.uint64)
-        sides = [
-            _packed(
-                [each.is_definite(each.codes, as_second) for each in self.attributes],
-                len(self.labels),
-            )
-            for as_second in (False, True)
-        ]
-        return np.stack(sides, axis=2)
+    @cached_property
+    def drawn(self) -> PairGroups:
+        """Some random firsts with random seconds, in random order: a fair sample for the sieve."""
+        chance = np.random.default_rng(0)
+        firsts = chance.permutation(np.flatnonzero(self.sides & FIRST))[:DRAWN_FIRSTS]
+        seconds = chance.permutation(np.flatnonzero(self.sides & SECOND))[:_DRAWN_SECONDS]
+        return PairGroups.across(firsts, seconds)
 
     def scan(
         self,
@@ -284,7 +185,7 @@ class Pairs:
         words = bitsets.words_for(len(self.attributes))
         stride = -(-len(groups.entries) // sample) if sample else 0
         masks = bitsets.to_words(agree, words), bitsets.to_words(differ, words)
-        wanted = _Filter(*masks, self.symmetric and not ordered, keep_empty, stride)
+        wanted = Filter(*masks, self.symmetric and not ordered, keep_empty, stride)
         longest = int(np.diff(groups.starts).max())
         # A row's pairs are never split between batches, so there must be room for one row more.
         room = min(groups.pairs, _CHUNK_WORDS // words) + (1 if sample else longest)
@@ -346,10 +247,8 @@ class Pairs:
 
     def matching(self) -> Iterator[Array]:
         """Batches of the pairs (x, y) that match on every attribute. (y, x) is another pair."""
-        items = self.finest_first()
-        everything = (1 << len(items)) - 1
-        for groups in self.narrowed(self.everything, items, _MATCHING_PIECE):
-            for found in self.scan(groups, agree=everything, keep_empty=True):
-                yield found.pairs
-                if self.symmetric:
-                    yield found.pairs[:, ::-1]
+        every_item = range(len(self.attributes))
+        for found in self.matches.among(self.everything, every_item, symmetric=self.symmetric):
+            yield found.pairs
+            if self.symmetric:
+                yield found.pairs[:, ::-1]
