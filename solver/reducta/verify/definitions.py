@@ -10,12 +10,16 @@ from itertools import accumulate
 import numpy as np
 import pandas as pd
 
+from reducta.verify.tall_granules import TallGranules
 from reducta_encodings.relations.attributes import Attribute
 from reducta_encodings.relations.match_sets import MatchSets, as_set, members
 from reducta_encodings.runtime.kernels import Array
 from reducta_encodings.runtime.watch import Progress, poll
 
 Witnesses = dict[int | None, tuple[int, ...]]
+
+# Up to this many objects, a pass over all of them for each is done before a kernel could load.
+_TALL = 5000
 
 
 def _refined(classes: Array, codes: Array) -> Array:
@@ -112,10 +116,13 @@ def by_granules(
     attributes = [attribute for item in items for attribute in item]
     starts = list(accumulate(map(len, items[:-1]), initial=0))
     objects = len(attributes[0].codes)
-    sets = MatchSets(attributes, objects)
     labels = np.zeros(objects, np.int64) if decisions is None else decisions
-    deciding = MatchSets([Attribute(labels, int(labels.max()) + 1)], objects)
     distinct = _first_of_class(_classes([*(each.codes for each in attributes), labels], objects))
+    columns = len(items) == len(attributes) and not any(each.directed for each in attributes)
+    if columns and len(distinct) > max(_TALL, len(attributes)):
+        return _by_tall_granules(attributes, decisions, preserve, chosen, distinct)
+    sets = MatchSets(attributes, objects)
+    deciding = MatchSets([Attribute(labels, int(labels.max()) + 1)], objects)
     witnesses: Witnesses = {}
     for done, x in enumerate(distinct):
         poll(Progress("Checking objects", share=done / len(distinct)))
@@ -133,6 +140,35 @@ def by_granules(
                 witnesses[dropped] = x, members(intruders[row])[0]
         if None in witnesses:
             break
+    return witnesses
+
+
+def _by_tall_granules(
+    attributes: Sequence[Attribute],
+    decisions: Array | None,
+    preserve: str,
+    chosen: Sequence[int],
+    distinct: Array,
+) -> Witnesses:
+    """The same for the `distinct` objects of a tall table, with a search for each claim.
+
+    A search that finds no witness is the long one. So the items are dropped by halves: if the rest
+    do without a whole range of them, they do without each.
+    """
+    decided = None if decisions is None else decisions[distinct]
+    granules = TallGranules([each.take(distinct) for each in attributes], decided, preserve)
+    if pair := granules.intruder(chosen):
+        return {None: tuple(distinct[list(pair)])}
+    witnesses: Witnesses = {}
+    waiting = [(0, len(chosen))] if len(chosen) else []
+    while waiting:
+        start, end = waiting.pop()
+        pair = granules.intruder([*chosen[:start], *chosen[end:]])
+        if pair and end - start == 1:
+            witnesses[chosen[start]] = tuple(distinct[list(pair)])
+        elif pair:
+            middle = (start + end) // 2
+            waiting += [(middle, end), (start, middle)]
     return witnesses
 
 

@@ -1,0 +1,53 @@
+"""The checker of tall tables against the definitions, and its independence."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import reducta
+from gappy_tables import MEANINGS, Gappy, lower_thresholds
+from reducta.verify import granule_walk, tall_granules
+from reducta_encodings.runtime import kernels
+
+
+@pytest.mark.parametrize("preserve", MEANINGS)
+def test_every_verdict_and_witness(preserve, monkeypatch, both_forms):
+    lower_thresholds(monkeypatch)
+    count, rows = (60, (9, 260)) if kernels.INTERPRETED_STEPS < 0 else (5, (9, 80))
+    for seed in range(count):
+        case = Gappy(seed, preserve, rows)
+        table, required = case.table(), case.required()
+        for chosen in (list(case.columns), case.some_columns(), []):
+            found = table.witnesses(chosen)
+            failing = {
+                dropped: required & case.granules(set(chosen) - {dropped})
+                for dropped in [None, *chosen]
+            }
+            if failing[None].any():
+                assert None in found
+            else:
+                assert set(found) == {each for each in chosen if failing[each].any()}
+            for dropped, (x, y) in found.items():
+                assert failing[dropped][x, y] or failing[dropped][y, x]
+
+
+@pytest.mark.parametrize("odd_one", [0, 2])
+def test_one_odd_value_among_thousands(odd_one, monkeypatch, compiled):
+    """No sample shows the one row that makes the first column needed."""
+    monkeypatch.setattr(tall_granules, "_PAIRS_PER_OBJECT", 1)
+    frame = pd.DataFrame({"a": 1.0, "b": np.arange(9000.0) // 2, "c": np.arange(9000) % 2})
+    frame.loc[8001, ["a", "c"]] = odd_one, 0
+    frame.loc[5, "a"] = np.nan
+    check = reducta.check_items(reducta.Table(frame, missing="any"), ["a", "b", "c"])
+    assert check.minimal
+    assert sorted(check.needed["a"]) == [8000, 8001]
+
+
+def test_it_takes_only_the_match_rule_from_the_relations():
+    for module in (granule_walk, tall_granules):
+        lines = Path(module.__file__).read_text(encoding="utf-8").splitlines()
+        used = {line.split()[1] for line in lines if line.startswith("from reducta_encodings")}
+        assert used
+        assert all(".runtime." in name or name.endswith(".attributes") for name in used)
