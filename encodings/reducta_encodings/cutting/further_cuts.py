@@ -179,14 +179,17 @@ def _pruned(
         for place in batch.tolist():
             poll(Progress("Cutting measurements"))
             offered = np.setdiff1d(cuts[place], first_cuts[place])
-            seen, complete = np.zeros((0, 2), np.int64), False
+            seen, settled = np.zeros((0, 2), np.int64), False
             cuts[place] = first_cuts[place]
             while True:
                 binned[place] = sample[place].binned(cuts[place])
-                if complete:
+                if settled:
                     break
                 attributes = [*fixed, *binned.values()]
                 pairs, complete = confusion.closest_pairs(attributes, rows, sample[place].exact)
+                # Choosing afresh moves the cuts, which may confuse pairs that they happened to
+                # part. So only a list that was made with none of them in place settles the matter.
+                settled = not len(pairs) or (complete and not len(seen))
                 seen = np.concatenate([seen, pairs])
                 spans = np.searchsorted(offered, _spans(columns[place], seen))
                 cuts[place] = np.union1d(first_cuts[place], offered[_stabbing(*spans)])
