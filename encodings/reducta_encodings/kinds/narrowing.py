@@ -113,7 +113,8 @@ def _examine(required: RequiredPairs, branch: _Branch, minimal: MinimalSets) -> 
 
 def _sifted(required: RequiredPairs, branch: _Branch, minimal: MinimalSets) -> bool:
     """Finish a branch with the sieve if few of its pairs match on the core, and say if it did."""
-    groups, core = branch.groups, bitsets.mask_of(Matrix.unpaired(minimal.known).core())
+    groups, known = branch.groups, minimal.known
+    core = bitsets.union(known[bitsets.sizes(known) == 1])
     items = bitsets.members_of(core | branch.agree)
     share = required.pairs.matches.shares[bitsets.members_of(core & ~branch.agree)].prod()
     cost = _SIFT_COST_PER_ENTRY * len(groups.entries)
