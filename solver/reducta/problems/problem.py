@@ -273,7 +273,7 @@ class Problem(ABC):
         Raises:
             InputError: If this kind has no data but its clauses.
         """
-        raise InputError("only a table or a covering can be reduced")
+        raise InputError("only a table, a covering or a set cover can be reduced")
 
     def where(self, values: Mapping[Any, Any]) -> Array:
         """Which objects have all these values, by column, as Booleans."""

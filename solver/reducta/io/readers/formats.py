@@ -16,6 +16,7 @@ from reducta.common.names import one_of
 from reducta.data.cells import Sheet
 from reducta.data.cross_table import CrossTable
 from reducta.io.readers import foreign
+from reducta.io.readers.set_files.wanted import wants_sets
 from reducta.io.readers.source import Source
 from reducta.problems.clauses import Clauses
 from reducta_encodings.runtime.errors import InputError
@@ -40,7 +41,8 @@ class Format:
             in `is_declared(source)`.
         overrules: The formats under whose endings it is recognised all the same.
         options: Which of the options that depend on the format apply to it.
-        clause_module: The module that reads it instead, when the user asks for clauses.
+        clause_module: The module that reads it instead, when the user asks for clauses or for a
+            set cover.
     """
 
     module: str
@@ -180,7 +182,7 @@ def content_of(source: Source, name: str) -> Content:
 
         transposing.require_meaning(source.options)
         return transposing.transposed(_module(module).read(source), source)
-    if source.options.as_ == "clauses":
+    if wants_sets(source.options):
         module = FORMATS[name].clause_module or module
     content: Content = _module(module).read(source)
     if isinstance(content, Sheet) and content.numeric:
@@ -191,11 +193,11 @@ def content_of(source: Source, name: str) -> Content:
 
 
 def _detect(source: Source) -> str:
-    """Text that declares nothing is a table, unless the user has asked for clauses."""
+    """Text that declares nothing is a table, unless the user has asked for sets."""
     found, options = recognised(source), source.options
     if found is not None and found != "csv":
         return found
-    if options.as_ == "clauses":
+    if wants_sets(options):
         from reducta.io.readers.set_files.matrices import is_matrix
 
         return "csv" if options.header is not None or is_matrix(source) else "sets"

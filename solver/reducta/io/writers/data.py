@@ -18,11 +18,14 @@ from reducta.io.writers.frames import slices, write_csv, write_parquet
 from reducta.io.writers.workbook import write_excel
 from reducta.problems.covering import Covering
 from reducta.problems.problem import Problem
+from reducta.problems.set_cover import SetCover
 from reducta.problems.table import Table
 from reducta_encodings.runtime.errors import InputError
 from reducta_encodings.runtime.watch import Overtime, in_background, poll
 
-Data = Table | Covering
+# These are written as cross tables.
+Marks = Covering | SetCover
+Data = Table | Marks
 Writer = Callable[[Data, Selection, BinaryIO], None]
 
 # The level of the gzip program. Python's default is several times slower, for little gain.
@@ -53,7 +56,7 @@ def _as_in_file(data: Data, frame: pd.DataFrame) -> pd.DataFrame:
 
 def _typed_frame(data: Data, items: Selection) -> pd.DataFrame:
     """For formats that have types. Serial numbers that name a text file's rows are numbers."""
-    frame = _frame(data, items, as_written=isinstance(data, Covering))
+    frame = _frame(data, items, as_written=isinstance(data, Marks))
     if data.source.get("transposed"):
         return _as_in_file(data, frame)
     from_text = data.source.get("format") not in (None, "excel", "parquet")
@@ -70,7 +73,7 @@ def _flat(data: Data, frame: pd.DataFrame) -> pd.DataFrame:
     """
     index = frame.index
     columns = list(frame.items())
-    if isinstance(data, Covering) or not isinstance(index, pd.RangeIndex) or index.name is not None:
+    if isinstance(data, Marks) or not isinstance(index, pd.RangeIndex) or index.name is not None:
         columns[:0] = [
             ("" if name is None else name, pd.Series(index.get_level_values(level)))
             for level, name in enumerate(index.names)
@@ -140,10 +143,10 @@ def writer_for(
         InputError: If this kind of problem cannot be written, or not in that format.
     """
     if not isinstance(problem, Data):
-        raise InputError("only a table or a covering can be reduced")
+        raise InputError("only a table, a covering or a set cover can be reduced")
     name = str(path or "").lower()
     suffix = Path(name.removesuffix(".gz")).suffix or ".csv"
-    allowed = [each for each in _WRITERS if each != ".cxt" or isinstance(problem, Covering)]
+    allowed = [each for each in _WRITERS if each != ".cxt" or isinstance(problem, Marks)]
     if suffix not in allowed:
         raise InputError(f"cannot write {path}: the name must end in one of {', '.join(allowed)}")
 

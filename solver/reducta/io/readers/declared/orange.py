@@ -24,6 +24,7 @@ from reducta.io.readers.declared.orange_header import (
 )
 from reducta.io.readers.layout.grid import Row, is_blank
 from reducta.io.readers.separators import separator_named
+from reducta.io.readers.set_files.wanted import wants_sets
 from reducta.io.readers.source import Source
 from reducta.io.readers.tables.delimited import find_separator, rows_of
 from reducta_encodings.runtime.errors import InputError
@@ -36,7 +37,7 @@ _RARE_SEPARATORS = ":$"  # Orange tries these too
 
 def is_declared(source: Source) -> bool:
     """Whether delimited text starts with an Orange header. Only its first lines are read."""
-    if source.options.header is not None or source.options.as_ == "clauses":
+    if source.options.header is not None or wants_sets(source.options):
         return False
     text = source.text
     try:
