@@ -84,8 +84,11 @@ def tiny_tasks(monkeypatch):
     """Cut every search into many parts."""
     from reducta.engines.dense import bounded_search, search
     from reducta.engines.solvers import sat
+    from reducta.engines.sparse import search as sparse_search
 
     monkeypatch.setattr(search, "_WORDS_PER_SECOND", 1000)
+    monkeypatch.setattr(sparse_search, "_WORK_PER_SECOND", 1000)
+    monkeypatch.setattr(sparse_search, "_WORK_PER_ENTERING", 0)
     monkeypatch.setattr(sat, "_ROUNDS", 2)
     monkeypatch.setattr(sat, "_MOST_KNOWN", 8)
     monkeypatch.setattr(sat, "_FEW_CRITICAL", 2)

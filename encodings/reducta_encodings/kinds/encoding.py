@@ -35,12 +35,14 @@ class Encoding(ABC):
     Attributes:
         items: How many items there are.
         built_matrix: The simplified matrix if it has been built, and else None.
+        found_core: The core if it has been worked out without the matrix, and else None.
         has_demands: Whether `unmet_demands` and `seed_demands` may ask for several items of a
             clause. That says in one row what would take very many plain clauses.
     """
 
     items: int
     built_matrix: StoredMatrix | None = None
+    found_core: list[int] | None = None
     has_demands = False
     _gave_up = False
 

@@ -39,7 +39,7 @@ ILP = Engine(
 )
 SEARCH = Engine(
     "search",
-    lister=_imported_on_use("reducta.engines.dense.search:Search"),
+    lister=_imported_on_use("reducta.engines.sparse.choice:search"),
     minimizer=_imported_on_use("reducta.engines.dense.bounded_search:minimize_by_search"),
     lists_within_size=True,
     lists_within_budget=True,

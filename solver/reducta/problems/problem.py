@@ -127,10 +127,12 @@ class Problem(ABC):
 
     @property
     def known_core(self) -> tuple[Hashable, ...] | None:
-        """The core if the matrix has been built, and else None."""
-        if self._encoding is None or self._encoding.built_matrix is None:
+        """The core if it has been worked out or the matrix has been built, and else None."""
+        if self._encoding is None:
             return None
-        return self.named(self._encoding.built_matrix.clauses.core())
+        matrix = self._encoding.built_matrix
+        core = self._encoding.found_core if matrix is None else matrix.clauses.core()
+        return None if core is None else self.named(core)
 
     @property
     def dependency(self) -> float | None:

@@ -14,7 +14,7 @@ from reducta.engines.dense import stack as layout
 from reducta.engines.dense.mmcs import LEAST_STEPS, explore
 from reducta.engines.dense.pruning import MISSED_AT_ONCE, keep_irredundant
 from reducta.engines.dense.stack import Rules, Stack
-from reducta.engines.parts import Limits, Part, share_left
+from reducta.engines.parts import Limits, Part, pop_cube, share_left
 from reducta.engines.weights import rounded_down
 from reducta_encodings.runtime.kernels import FULL, Array, sized, width_of
 from reducta_encodings.sets import bitsets
@@ -100,7 +100,7 @@ class Search:
         wanted = max(_LEAST_BATCH, _BATCH_WORDS // words) if self._rules.minimal else 1
         stack = self._new_stack(wanted)
         while parts and left > 0:
-            part = parts.pop()
+            part = pop_cube(parts)
             self._start(stack, part)
             level = layout.ROOT
             while level and left > 0:

@@ -68,12 +68,7 @@ class Journal:
         saved = self._store.state(self._name) if self._store else None
         parts = [whole(self._job.lister.items)]
         if saved is not None:
-            parts = [
-                Part(
-                    int(chosen, 16), int(allowed, 16), share, tuple(int(each, 16) for each in known)
-                )
-                for chosen, allowed, share, known in saved["parts"]
-            ]
+            parts = [Part.from_saved(each) for each in saved["parts"]]
             self.counted = {
                 int(size): np.array(row, object) for size, row in saved["counts"].items()
             }
@@ -108,10 +103,7 @@ class Journal:
 
         def state() -> Any:
             return {
-                "parts": [
-                    [hex(part.chosen), hex(part.allowed), part.share, list(map(hex, part.known))]
-                    for part in parts
-                ],
+                "parts": [part.saved() for part in parts],
                 "counts": {size: row.tolist() for size, row in counted.items()},
             }
 
