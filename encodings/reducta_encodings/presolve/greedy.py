@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from reducta_encodings.kinds.encoding import Encoding
-from reducta_encodings.presolve import list_greedy
+from reducta_encodings.presolve import demand_greedy, list_greedy
 from reducta_encodings.runtime.kernels import Array
 from reducta_encodings.runtime.watch import Progress, poll
 from reducta_encodings.sets import bitsets, pruning
@@ -84,6 +84,9 @@ def by_partition(
     encoding: Encoding, costs: Array | None = None, start: Sequence[int] = ()
 ) -> tuple[list[int], Array]:
     """A reduct, from `start` on, and the clauses that were seen on the way."""
+    if encoding.has_demands:
+        reduct = demand_greedy.reduct(encoding, _divisors(costs, encoding.items), start)
+        return reduct, bitsets.empty(encoding.items)
     steps = list(choices(encoding, costs, start))
     seen = np.concatenate([bitsets.empty(encoding.items), *(sample for _, sample in steps)])
     chosen = [*start, *(item for item, _ in steps)]

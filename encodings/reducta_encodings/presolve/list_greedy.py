@@ -27,10 +27,10 @@ class _Choosing(NamedTuple):
         clauses: The items of each clause.
         holders: The clauses of each item.
         costs: Each item's cost, as a positive float.
-        counts: How many unmet clauses hold each item.
+        counts: For each item that is not chosen, what the clauses that hold it lack in all.
         merits: Each item's count over its cost, when it was last placed in the heap.
         heap: The items as a binary heap, with the highest merit first, and then the lowest index.
-        met: Whether each clause is met.
+        lacking: How many more items each clause needs.
         chosen: The choices, in their order.
     """
 
@@ -40,7 +40,7 @@ class _Choosing(NamedTuple):
     counts: Array
     merits: Array
     heap: Array
-    met: Array
+    lacking: Array
     chosen: Array
 
 
@@ -76,23 +76,30 @@ def _choose(state: _Choosing, taken: int) -> int:
             taken += 1
             for clause in holders.members[holders.starts[item] : holders.starts[item + 1]]:
                 start, end = clauses.starts[at(clause)], clauses.starts[at(clause + 1)]
-                if not state.met[at(clause)]:
-                    state.met[at(clause)] = True
+                if state.lacking[at(clause)]:
+                    state.lacking[at(clause)] -= 1
                     visits += end - start
                     for member in clauses.members[start:end]:
                         state.counts[at(member)] -= 1
+            state.counts[item] = 0
         state.merits[item] = state.counts[item] / state.costs[item]
         _sink_top(state.heap, state.merits)
     return taken
 
 
-def choose(clauses: ClauseStore, costs: Array) -> list[int]:
-    """Again and again, the item in the most unmet clauses for its cost, a positive float."""
-    counts = clauses.frequencies()
+def choose(clauses: ClauseStore, costs: Array, needed: Array | None = None) -> list[int]:
+    """Again and again, the item in the most unmet clauses for its cost, a positive float.
+
+    Where clauses have `needed` items, and not one each, a clause counts by how many it lacks.
+    """
+    if needed is None:
+        lacking, counts = np.ones(len(clauses), np.int32), clauses.frequencies()
+    else:
+        lacking, counts = needed.astype(np.int32), clauses.occurrences.sums(needed)
     merits = counts / costs
     heap = np.argsort(-merits, kind="stable")  # A sorted list is a heap.
-    met, chosen = np.zeros(len(clauses), np.bool_), np.empty(clauses.items, np.int64)
-    state = _Choosing(clauses.lists, clauses.occurrences, costs, counts, merits, heap, met, chosen)
+    chosen, holders = np.empty(clauses.items, np.int64), clauses.occurrences
+    state = _Choosing(clauses.lists, holders, costs, counts, merits, heap, lacking, chosen)
     taken = 0
     while len(heap) and merits[heap[0]] > 0:
         poll()
@@ -102,20 +109,20 @@ def choose(clauses: ClauseStore, costs: Array) -> list[int]:
 
 
 @kernel
-def _prune(holders: Lists, chosen: Array, hits: Array, kept: Array) -> None:
-    """Flag, last to first, the chosen items that alone meet some clause, and drop the others."""
+def _prune(holders: Lists, chosen: Array, spare: Array, kept: Array) -> None:
+    """Flag, last to first, the chosen items of clauses with none to spare, and drop the others."""
     for place in range(len(chosen) - 1, -1, -1):
         clauses = holders.members[holders.starts[chosen[place]] : holders.starts[chosen[place] + 1]]
         for clause in clauses:
-            kept[place] |= hits[at(clause)] == 1
+            kept[place] |= spare[at(clause)] == 0
         if not kept[place]:
             for clause in clauses:
-                hits[at(clause)] -= 1
+                spare[at(clause)] -= 1
 
 
-def prune(chosen: Sequence[int], clauses: ClauseStore) -> list[int]:
+def prune(chosen: Sequence[int], clauses: ClauseStore, needed: Array | int = 1) -> list[int]:
     """Drop, last to first, each item without which the others meet all that they met."""
     items, kept = np.array(chosen, np.int64), np.zeros(len(chosen), np.bool_)
-    sized(_prune, clauses.entries)(clauses.occurrences, items, clauses.hits(items), kept)
+    sized(_prune, clauses.entries)(clauses.occurrences, items, clauses.hits(items) - needed, kept)
     left: list[int] = items[kept].tolist()
     return left
