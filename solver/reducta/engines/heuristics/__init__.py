@@ -1,0 +1,1 @@
+"""Searches that find cheap reducts quickly, and prove nothing."""
