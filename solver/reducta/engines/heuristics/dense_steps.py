@@ -25,9 +25,9 @@ from reducta_encodings.runtime.kernels import (
 # Gains are added up over no more unmet clauses than this. There are more only far from any answer,
 # where a sample steers as well.
 _MOST_WEIGHED = 256
-# An item that was removed stays out for one step and up to this many more, at random, and one that
-# was added stays in likewise. Without that the walk would undo its own moves.
-_TABU_OUT, _TABU_IN = 4, 2
+# An item that was added stays in through the next step. One that was removed stays out for up to
+# this many steps, at random. Without that the walk would undo its own moves.
+_TABU_STEPS = 3
 # What a step costs besides its loops, and what an unforeseen branch does, in units of work. One
 # unit is a word that is handled in a vectorised loop.
 _STEP_WORK, _BRANCH_WORK = 1000, 40
@@ -141,7 +141,7 @@ def _add(walk: Walk, item: int) -> None:
     walk.state[CHOSEN] += 1
     walk.state[COST] += walk.costs[item]
     walk.state[WORK] -= 4 * walk.state[WORDS]
-    walk.free_from[item] = walk.state[STEP] + 2 + _random(walk, _TABU_IN)
+    walk.free_from[item] = walk.state[STEP] + 2
 
 
 @kernel
@@ -159,7 +159,7 @@ def _remove_one(walk: Walk) -> None:
     walk.state[CHOSEN] -= 1
     walk.chosen[best] = walk.chosen[walk.state[CHOSEN]]
     walk.state[COST] -= walk.costs[item]
-    walk.free_from[item] = walk.state[STEP] + 1 + _random(walk, _TABU_OUT)
+    walk.free_from[item] = walk.state[STEP] + 1 + _random(walk, _TABU_STEPS)
     _count(walk, item, -1)
 
 
@@ -226,6 +226,15 @@ def _best_to_add(walk: Walk, unmet: int) -> int:
 
 
 @kernel
+def _next_step(walk: Walk, unmet: int) -> None:
+    """Count a step, and raise the weight of each of the listed unmet clauses."""
+    for clause in walk.unmet[:unmet]:
+        walk.weights[at(clause)] += 1
+        _charge(walk, clause, 1)
+    walk.state[STEP] += 1
+
+
+@kernel
 def wander(walk: Walk, below: int, most: int, cheapest: int) -> bool:
     """Take steps until every demand is met within the limits, or `state[WORK]` is spent.
 
@@ -249,16 +258,10 @@ def wander(walk: Walk, below: int, most: int, cheapest: int) -> bool:
             walk.state[COST] + cheapest >= below or walk.state[CHOSEN] == most
         ):
             # Removing first lets the new item be chosen for the gap that it must fill.
-            for clause in walk.unmet[:unmet]:
-                walk.weights[at(clause)] += 1
-                _charge(walk, clause, 1)
-            walk.state[STEP] += 1
+            _next_step(walk, unmet)
             _remove_one(walk)
             unmet = _list_unmet(walk)
         item = _best_to_add(walk, unmet)
         if walk.state[COST] + walk.costs[item] >= below:
-            for clause in walk.unmet[:unmet]:
-                walk.weights[at(clause)] += 1
-                _charge(walk, clause, 1)
-            walk.state[STEP] += 1
+            _next_step(walk, unmet)  # This item will push another out.
         _add(walk, item)

@@ -19,7 +19,7 @@ from reducta_encodings.sets import bitsets
 from reducta_encodings.sets.store import ClauseStore, DenseStore, flags_of
 
 # Turns seconds of effort into units of work: about what one core does.
-_WORK_PER_SECOND = 4_000_000_000
+_WORK_PER_SECOND = 6_000_000_000
 # The kernel returns after this much work, a small part of a second, to allow a stop.
 _WORK_PER_SLICE = _WORK_PER_SECOND // 20
 # Offering a set reads all the incumbent's clauses, and prunes the set in Python.
