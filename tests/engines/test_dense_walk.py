@@ -74,9 +74,9 @@ def test_takes_in_what_the_incumbent_learns(both_forms):
         assert_books_are_right(search, incumbent.demands)
 
 
-@pytest.mark.parametrize("redundancy", [1, 2, 3])
+@pytest.mark.parametrize("redundancy", [1, 2, 6])
 def test_beats_the_greedy_panel_and_repeats(redundancy, compiled):
-    calls, finds = random_calls(1, 120, 500), []
+    calls, finds = random_calls(2, 120, 500), []
     for _ in range(2):
         incumbent = incumbent_of(panel_of(calls), redundancy)
         incumbent.record_greedy()
