@@ -6,10 +6,13 @@ from typing import Any
 
 import pandas as pd
 
+from reducta.common.choices import Measure
+from reducta.common.dialect import option
 from reducta.common.names import Selection
 from reducta.common.status import Status
-from reducta.problems.problem import Problem
-from reducta.questions.question import require_problem
+from reducta.problems.measures import gauge_of, has_loss
+from reducta.problems.problem import Problem, Terms
+from reducta.questions.question import one, require_problem
 from reducta.questions.strictness import as_demanded
 from reducta.results.base import Result, joined, strings
 
@@ -25,6 +28,7 @@ class Check(Result):
         items: The items that were checked, in the problem's order.
         witness: The objects at which they fail, or None if they are sufficient.
         needed: For each item that cannot be dropped, the objects at which the rest would fail.
+        figures: What the items keep and lose, for a kind of problem that has a loss.
 
     Example:
         >>> import reducta
@@ -37,6 +41,17 @@ class Check(Result):
     items: Names
     witness: Names | None
     needed: dict[Hashable, Names]
+    figures: Terms
+
+    @property
+    def loss(self) -> int | None:
+        """How many rows or clauses the items lose, of them all; None for a kind with no loss."""
+        return self.figures.facts.get("loss")
+
+    @property
+    def share_kept(self) -> float | None:
+        """The share of all the rows or clauses that they do not lose."""
+        return self.figures.facts.get("share_kept")
 
     @property
     def sufficient(self) -> bool:
@@ -67,6 +82,7 @@ class Check(Result):
             "witness": None if self.witness is None else strings(self.witness),
             "needed": {str(item): strings(witness) for item, witness in self.needed.items()},
             **self.problem.terms().facts,
+            **self.figures.facts,
         }
 
     def to_frame(self) -> pd.DataFrame:
@@ -75,9 +91,9 @@ class Check(Result):
             (item, item not in self.redundant, self.needed.get(item, self.witness))
             for item in self.items
         ]
-        return pd.DataFrame(rows, columns=["item", "needed", "witness"]).assign(
-            sufficient=self.sufficient
-        )
+        frame = pd.DataFrame(rows, columns=["item", "needed", "witness"])
+        figures = {} if self.loss is None else {"loss": self.loss, "share_kept": self.share_kept}
+        return frame.assign(sufficient=self.sufficient, **figures)
 
     def summary(self) -> str:
         """The verdict, with its reason and with what was asked of the items."""
@@ -88,16 +104,24 @@ class Check(Result):
             return f"not sufficient: {self.problem.failure(self.witness)}"
         if self.redundant:
             return f"sufficient, but not minimal; each of these can go: {joined(self.redundant)}"
-        return f"a {self.problem.answer}: sufficient and minimal"
+        return f"{one(self.problem.answer)}: sufficient and minimal"
 
     def __str__(self) -> str:
         reasons = (
             f"without {item}, {self.problem.failure(pair)}" for item, pair in self.needed.items()
         )
-        return "\n".join([self.summary(), *reasons])
+        figures = [f"with these, {self.figures.words}"] if self.figures.words else []
+        return "\n".join([self.summary(), *reasons, *figures])
 
 
-def check_items(problem: Problem, items: Selection, *, redundancy: int = 1) -> Check:
+def check_items(
+    problem: Problem,
+    items: Selection,
+    *,
+    error: float | None = None,
+    measure: Measure | None = None,
+    redundancy: int = 1,
+) -> Check:
     """Check whether some items are a reduct, with a witness for each claim.
 
     A table or a covering is checked against the definitions, with no clause and no engine.
@@ -105,13 +129,17 @@ def check_items(problem: Problem, items: Selection, *, redundancy: int = 1) -> C
     Args:
         problem: Any problem.
         items: The items' names.
+        error: The share of the rows or clauses, from 0 to 1, that they may lose beyond those that
+            all the items lose.
+        measure: What the loss counts in a table with a decision: `uncertain` rows (the default),
+            or `errors` of the majority in each granule.
         redundancy: They must still suffice after the loss of one item fewer than this.
 
     Returns:
-        Whether they are sufficient and minimal, and the objects that show it.
+        Whether they are sufficient and minimal, the objects that show it, and what they lose.
 
     Raises:
-        InputError: If a name is unknown.
+        InputError: If a name is unknown, or the options are unusable or contradict each other.
 
     Example:
         >>> import reducta
@@ -120,11 +148,16 @@ def check_items(problem: Problem, items: Selection, *, redundancy: int = 1) -> C
     """
     require_problem(problem)
     problem, chosen = problem.using(problem.item_names.each(items))
-    problem = as_demanded(problem, (), None, None, redundancy)
-    found = problem.witnesses(chosen)
+    demanded = as_demanded(problem, (), error, None if error is None else measure, redundancy)
+    figures = Terms()
+    if measure is not None or has_loss(problem):
+        gauge = gauge_of(problem, measure, option("measure"))
+        figures = gauge.terms(gauge.count(gauge.lost(chosen)))
+    found = demanded.witnesses(chosen)
+    names = problem.named(chosen)
     if None in found:
-        return Check(problem, problem.named(chosen), problem.named_pair(found[None]), {})
+        return Check(demanded, names, demanded.named_pair(found[None]), {}, figures)
     needed = {
-        problem.items[item]: problem.named_pair(found[item]) for item in chosen if item in found
+        problem.items[item]: demanded.named_pair(found[item]) for item in chosen if item in found
     }
-    return Check(problem, problem.named(chosen), None, needed)
+    return Check(demanded, names, None, needed, figures)

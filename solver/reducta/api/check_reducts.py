@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from reducta.api.inputs import ReductList, reducts_from
+from reducta.common.choices import Measure
 from reducta.common.names import counted
 from reducta.common.ordering import in_order
 from reducta.common.status import Status
@@ -162,13 +163,23 @@ def _another(clauses: ClauseStore, known: Iterable[int]) -> list[int] | None:
 
 
 def check_reducts(
-    problem: Problem, reducts: ReductList, *, redundancy: int = 1, time_limit: float | None = None
+    problem: Problem,
+    reducts: ReductList,
+    *,
+    error: float | None = None,
+    measure: Measure | None = None,
+    redundancy: int = 1,
+    time_limit: float | None = None,
 ) -> Audit:
     """Audit a list of reducts: is each entry a reduct, and is any reduct missing?
 
     Args:
         problem: What they should be the reducts of.
         reducts: Collections of names, or the path of a file with one on each line.
+        error: The share of the rows or clauses, from 0 to 1, that an entry may lose beyond those
+            that all the items lose.
+        measure: What the loss counts in a table with a decision: `uncertain` rows (the default),
+            or `errors` of the majority in each granule.
         redundancy: An entry must still suffice after the loss of one item fewer than this.
         time_limit: Seconds after which the audit ends with what it has checked.
 
@@ -193,7 +204,7 @@ def check_reducts(
             poll()
             lists.append(in_order(names, "a reduct"))
             problem = problem.with_items(lists[-1])
-        problem = as_demanded(problem, (), None, None, redundancy)
+        problem = as_demanded(problem, (), error, measure, redundancy)
         for entry, names in enumerate(lists, 1):
             poll()
             entries.append(problem.find_items(names, f"entry {entry}"))

@@ -2,13 +2,15 @@
 
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from reducta.common.names import counted
 from reducta.common.status import Status
-from reducta.questions.question import Question, none_because
+from reducta.problems.problem import Terms
+from reducta.questions.question import Question, none_because, one
 from reducta.results.base import Result, joined, strings
 
 if TYPE_CHECKING:
@@ -47,6 +49,24 @@ class Chosen(Result):
         """How many items the reduct has, counting the given ones."""
         return None if self.reduct is None else len(self.reduct)
 
+    @cached_property
+    def _terms(self) -> Terms:
+        """What the reduct keeps, where that is more or less than a plain one does."""
+        problem = self.question.problem
+        if self.reduct is None:
+            return Terms()
+        return problem.terms_of(problem.find_items(list(self.reduct), "reduct"))
+
+    @property
+    def loss(self) -> int | float | None:
+        """With `error`, how many rows or clauses the set loses, of them all."""
+        return self._terms.facts.get("loss")
+
+    @property
+    def share_kept(self) -> float | None:
+        """With `error`, the share of all the rows or clauses that the set does not lose."""
+        return self._terms.facts.get("share_kept")
+
     @property
     def accuracy(self) -> float | None:
         """With `validate`, the accuracy of this way of choosing on held-out rows."""
@@ -68,7 +88,7 @@ class Chosen(Result):
         """As `--format json` writes it: names are strings."""
         reduct = None if self.reduct is None else strings(self.reduct)
         facts: dict[str, Any] = {"reduct": reduct, "size": self.size, "cost": self.cost}
-        facts |= self.question.problem.terms().facts
+        facts |= self._terms.facts
         if self.validation:
             facts |= self.validation.to_dict() | {"complete": not self.stopped}
         return facts | ({"reason": self.reason} if self.reason else {})
@@ -78,6 +98,8 @@ class Chosen(Result):
         question, names = self.question, list(self.reduct or ())
         costs = [question.price(item) for item in question.problem.find_items(names, "reduct")]
         frame = pd.DataFrame({"item": names, "cost": costs})
+        if self.share_kept is not None:
+            frame = frame.assign(loss=self.loss, share_kept=self.share_kept)
         if self.validation:
             figures = self.validation.to_dict()
             del figures["verdict"]
@@ -91,15 +113,15 @@ class Chosen(Result):
         if self.reduct is None:
             return "stopped before any reduct was found"
         question = self.question
-        text = f"a {question.answer} of {counted(len(self.reduct), question.problem.noun)}"
+        text = f"{one(question.answer)} of {counted(len(self.reduct), question.problem.noun)}"
         if len(self.reduct) == len(question.given):
             text += f" ({question.why_empty()})"
         return self._with_cost(text)
 
     def _with_verdict(self, text: str) -> str:
         """The text, with what the reduct keeps where that is unusual, and with any validation."""
-        if self.reduct is not None and (words := self.question.problem.terms().words):
-            text += f"; {words}"
+        if self._terms.words:
+            text += f"; {self._terms.words}"
         return f"{text}; {self.validation.verdict()}" if self.validation else text
 
     def _with_cost(self, text: str) -> str:

@@ -1,10 +1,7 @@
-"""One reduct, quickly; or a minimal set that loses only a little of the positive region."""
+"""One reduct, quickly; or a minimal set that loses only a little."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from fractions import Fraction
+from dataclasses import dataclass, replace
 from functools import partial
-from numbers import Real
 from typing import Any, get_args
 
 import numpy as np
@@ -14,21 +11,20 @@ from reducta.api.inputs import Costs, costs_from
 from reducta.api.validating import answer_and_validate
 from reducta.common.choices import HeuristicMethod, Measure
 from reducta.common.dialect import option
-from reducta.common.names import Selection, counted, one_of
+from reducta.common.names import Selection, one_of
 from reducta.common.status import Status
-from reducta.engines.minimum import find_minimum
+from reducta.engines.minimum import Optimum, find_minimum
 from reducta.engines.parallel.workers import Workers
 from reducta.engines.registry import AUTO
+from reducta.engines.tradeoff.ground import Ground
+from reducta.engines.tradeoff.reducts import cheapest_within
 from reducta.problems.problem import Problem
+from reducta.questions.on_loss import on_loss
 from reducta.questions.question import NoReductError, Question, plain
 from reducta.questions.strictness import as_demanded
-from reducta_encodings.kinds.restriction import Restricted
 from reducta_encodings.presolve import greedy
-from reducta_encodings.relations.decisions_met import conflicting
 from reducta_encodings.runtime.errors import InputError, Stopped
 from reducta_encodings.runtime.watch import Watch
-from reducta_encodings.sets import bitsets
-from reducta_encodings.sets.store import DenseStore
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -43,7 +39,6 @@ class Heuristic(Chosen):
         reason: Why no reduct meets the options, if none does.
         method: `matrix` or `partition`; or `minimum`, where the greedy reduct passed `max_size`
             and an exact engine found a smaller one.
-        loss: With `error`, the share of the rows that left the positive region.
         validation: With `validate`, how this way of choosing does on new rows and by luck.
 
     Example:
@@ -53,26 +48,40 @@ class Heuristic(Chosen):
     """
 
     method: str = "auto"
-    loss: float | None = None
+
+    @property
+    def loss(self) -> float | None:
+        """With `error`, the share of the rows or clauses lost beyond those that all items lose."""
+        facts = self._terms.facts
+        if "loss" not in facts:
+            return None
+        return float(facts["loss"] - facts["least_loss"]) / max(1, int(facts["total"]))
 
     def to_dict(self) -> dict[str, Any]:
         """As `--format json` writes it: names are strings."""
         facts = super().to_dict() | {"method": self.method}
-        return facts if self.loss is None else facts | {"loss": self.loss}
+        if self.loss is not None:
+            facts |= {"loss": self.loss, "loss_count": facts["loss"]}
+        return facts
 
     def summary(self) -> str:
-        """The size, the cost, any loss and the method, or why there is no reduct."""
+        """The size, the cost, what is kept and the method, or why there is no reduct."""
         text = super().summary()
         if self.reduct is None:
             return text
-        if self.loss:  # A set that loses rows is no reduct, and is not called one.
-            text = self._with_cost(f"a minimal set of {counted(len(self.reduct), 'column')}")
-        if self.loss is not None:
-            text += f"; {self.loss:.2%} of the rows leave the positive region"
         return self._with_verdict(f"{text}; not proved smallest; method {self.method}")
 
 
-def _without_loss(question: Question, method: HeuristicMethod) -> tuple[list[int], str]:
+def _small_enough(question: Question, best: Optimum) -> tuple[list[int], str]:
+    """What an exact engine found after the greedy reduct passed the size, and the method."""
+    if best.status is Status.NO:
+        raise NoReductError(question.why_too_large())
+    if best.reduct is None:
+        raise Stopped
+    return best.reduct, "minimum"
+
+
+def _by_clauses(question: Question, method: HeuristicMethod) -> tuple[list[int], str]:
     """A completion, and the method that found it."""
     encoding = question.encoding()
     costs = question.costs if question.priced else None
@@ -87,70 +96,31 @@ def _without_loss(question: Question, method: HeuristicMethod) -> tuple[list[int
     # A large greedy reduct does not show that there is no small one. Only an exact engine can.
     ones, room = np.ones(question.items, np.int64), question.room
     best = find_minimum(encoding, ones, room, AUTO, Workers(), good_enough=room)
-    if best.status is Status.NO:
-        raise NoReductError(question.why_too_large())
-    if best.reduct is None:
-        raise Stopped
-    return best.reduct, "minimum"
+    return _small_enough(question, best)
 
 
-def _within_error(question: Question, error: float) -> tuple[list[int], float]:
-    """A minimal completion that loses at most this share of the rows, and the share it loses."""
-    table = question.problem.as_table(option("error"))
-    if table.preserve != "positive-region":
-        raise InputError(
-            f"{option('error')} is a share of a table's positive region, so that must be preserved"
-        )
-    if not isinstance(error, Real) or not 0 <= error <= 1:
-        raise InputError(f"{option('error')} must be a share from 0 to 1, not {error!r}")
-    if question.max_size is not None:
-        raise InputError(
-            f"{option('error')} and {option('max_size')} contradict each other: "
-            "the error decides the size"
-        )
-    decision = table.require_decision(option("error")).attribute()
-    rows = len(table.objects)
-    allowance = int(Fraction(str(error)) * rows)
-    always_outside = int(table.conflicts.sum())
-
-    def lost(chosen: Sequence[int]) -> int:
-        attributes = [table.attributes[item] for item in (*question.given, *chosen)]
-        return int(conflicting(attributes, decision).sum()) - always_outside
-
-    allowed = sorted(set(range(question.items)) - set(question.without))
-    if (least := lost(allowed)) > allowance:
-        raise NoReductError(f"the allowed columns lose {least / rows:.2%} of the rows")
-    encoding = Restricted(table.encoding, question.given, question.without)
-    choices = (item for item, _ in greedy.choices(encoding, question.costs))
-    chosen: list[int] = []
-    while lost(chosen) > allowance:
-        item = next(choices, None)
-        if item is None:
-            # The choices may end early, on pairs that only the excluded columns tell apart.
-            item = min(set(allowed) - {*question.given, *chosen})
-        chosen.append(item)
-    no_clauses = DenseStore(bitsets.empty(question.items), question.items)
-    chosen = greedy.prune(chosen, no_clauses, lambda rest: lost(rest) <= allowance)
-    return chosen, lost(chosen) / rows
+def _by_loss(question: Question, ground: Ground, allowed: int) -> tuple[list[int], str]:
+    """A minimal completion that loses at most `allowed`, and the method that found it."""
+    chosen = ground.quick(allowed)
+    if chosen is not None and len(chosen) <= ground.size:
+        return ground.added(chosen), "partition"
+    ones = np.ones(question.items, np.int64)
+    ones[ground.given] = 0
+    best = cheapest_within(replace(ground, costs=ones), allowed, Workers(), ground.size)
+    return _small_enough(question, best)
 
 
-def heuristic_of(
-    question: Question, method: HeuristicMethod = "auto", error: float | None = None
-) -> Heuristic:
+def heuristic_of(question: Question, method: HeuristicMethod = "auto") -> Heuristic:
     """The answer of `heuristic` to a question, under the active watch."""
     try:
-        if error is None:
-            chosen, used = _without_loss(question, method)
-            loss = None
-        else:
-            chosen, loss = _within_error(question, error)
-            used = "partition"
+        direct = on_loss(question)
+        chosen, used = _by_loss(question, *direct) if direct else _by_clauses(question, method)
     except NoReductError as reason:
         return Heuristic(question, Status.NO, reason=str(reason), method=method)
     except Stopped:
         return Heuristic(question, Status.STOPPED, method=method)
     reduct, cost = question.whole(chosen), plain(question.cost_of(chosen))
-    return Heuristic(question, Status.COMPLETE, reduct, cost, method=used, loss=loss)
+    return Heuristic(question, Status.COMPLETE, reduct, cost, method=used)
 
 
 def heuristic(
@@ -207,10 +177,10 @@ def heuristic(
     if error is not None and method == "matrix":
         raise InputError(
             f"{option('error')} and {option('method', 'matrix')} contradict each other: "
-            "clauses count no rows"
+            "the simplified matrix counts nothing"
         )
-    problem = as_demanded(problem, given, None, measure, redundancy)
+    problem = as_demanded(problem, given, error, measure, redundancy)
     question = Question(problem, given, without, max_size, costs_from(costs))
-    ask = partial(heuristic_of, method=method, error=error)
+    ask = partial(heuristic_of, method=method)
     with Watch.within(time_limit).active():
         return answer_and_validate(question, ask, None, seed) if validate else ask(question)

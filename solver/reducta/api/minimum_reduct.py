@@ -16,7 +16,9 @@ from reducta.common.status import Status
 from reducta.engines import registry
 from reducta.engines.minimum import find_minimum
 from reducta.engines.parallel.workers import Workers, workers_for
+from reducta.engines.tradeoff.reducts import cheapest_within
 from reducta.problems.problem import Problem
+from reducta.questions.on_loss import on_loss
 from reducta.questions.question import NoReductError, Question, plain
 from reducta.questions.strictness import as_demanded
 from reducta_encodings.runtime.errors import Stopped
@@ -77,12 +79,15 @@ def _at_most(bound: Fraction) -> int | float:
 def minimum_of(question: Question, engine: str, workers: Workers) -> Minimum:
     """The answer of `minimum_reduct` to a question, under the active watch."""
     try:
-        encoding = question.encoding()
+        encoding, direct = question.encoding(), on_loss(question, engine)
     except NoReductError as error:
         return Minimum(question, Status.NO, reason=str(error), engine=engine)
     except Stopped:
         return Minimum(question, Status.STOPPED, engine=engine)
-    best = find_minimum(encoding, question.costs, question.room, engine, workers)
+    if direct:
+        best = cheapest_within(*direct, workers)
+    else:
+        best = find_minimum(encoding, question.costs, question.room, engine, workers)
     if best.status is Status.NO:
         return Minimum(question, Status.NO, reason=question.why_too_large(), engine=best.engine)
     bound = best.lower * question.unit

@@ -9,7 +9,7 @@ import typer
 from typer import Option
 
 import reducta
-from reducta.cli import learning, listing, mgrs
+from reducta.cli import frontier, learning, listing, mgrs
 from reducta.cli.group import Group
 from reducta.cli.options import (
     Choosing,
@@ -21,7 +21,6 @@ from reducta.cli.options import (
     Items,
     Limit,
     Reading,
-    Redundancy,
     Seed,
     SizesOnly,
     Spreading,
@@ -177,6 +176,9 @@ def heuristic(
         show(run, reducta.heuristic(problem, costs, method=method, **options))
 
 
+app.action("frontier")(frontier.frontier)
+
+
 def _time_to_search(rows: int) -> float:
     """What `reduce` may spend on the reduct, so that there is time left to write the rows."""
     left = max(0.0, seconds_left())
@@ -232,7 +234,7 @@ def check(
     reducts: Annotated[
         Path | None, Option(metavar="LIST", help="A file with a reduct on each line.")
     ] = None,
-    redundancy: Redundancy = 1,
+    strictness: Strictness,
     reading: Reading,
     format: Format = None,
     common: Common,
@@ -248,9 +250,9 @@ def check(
             raise InputError("give either --items or --reducts")
         problem = run.read(file, reading, reducts, items=names(items))
         if reducts is None:
-            show(run, reducta.check_items(problem, names(items), redundancy=redundancy))
+            show(run, reducta.check_items(problem, names(items), **strictness.keywords()))
         else:
-            show(run, reducta.check_reducts(problem, reducts, redundancy=redundancy))
+            show(run, reducta.check_reducts(problem, reducts, **strictness.keywords()))
 
 
 app.action("select")(learning.select)

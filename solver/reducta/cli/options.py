@@ -160,7 +160,11 @@ class Strictness:
     """How much less, or more, an answer must do than a plain reduct."""
 
     error: Annotated[
-        float | None, Option(metavar="SHARE", help="The share of the rows that may be lost.")
+        float | None,
+        Option(
+            metavar="SHARE",
+            help="The share of the rows that may be lost, beyond those that all items lose.",
+        ),
     ] = None
     measure: Measure = None
     redundancy: Redundancy = 1

@@ -201,6 +201,10 @@ class Problem(ABC):
         """What every answer keeps, where that is more or less than a plain reduct does."""
         return Terms()
 
+    def terms_of(self, chosen: Sequence[int]) -> "Terms":
+        """What one answer keeps, given its items' positions. By default, what every answer does."""
+        return self.terms()
+
     def why_empty(self) -> str:
         """Why no item is needed, given that none is."""
         return "there are no clauses"

@@ -42,6 +42,11 @@ def none_because(reason: str) -> str:
     return f"no reduct meets the options: {reason}"
 
 
+def one(answer: str) -> str:
+    """What an answer is called, after "a" or "an"."""
+    return f"an {answer}" if answer.startswith(tuple("aeiou")) else f"a {answer}"
+
+
 def require_problem(problem: object) -> None:
     """Raise `InputError` unless this is a `Problem`."""
     if not isinstance(problem, Problem):

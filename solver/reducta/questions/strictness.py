@@ -6,7 +6,9 @@ Either makes another problem with the same items, which every question then trea
 from reducta.common.choices import Measure
 from reducta.common.dialect import option
 from reducta.common.names import Selection
+from reducta.problems.approximate import Approximate
 from reducta.problems.problem import Problem
+from reducta.problems.redundant import Redundant
 from reducta.questions.question import require_count, require_problem
 from reducta_encodings.runtime.errors import InputError
 
@@ -37,8 +39,6 @@ def as_demanded(
     if error is not None and redundancy > 1:
         raise InputError(f"{option('error')} and {option('redundancy')} contradict each other")
     problem = problem.with_items(problem.item_names.each(items))
-    if redundancy > 1:
-        from reducta.problems.redundant import Redundant
-
-        return Redundant(problem, redundancy)
-    return problem
+    if error is not None:
+        return Approximate(problem, error, measure)
+    return Redundant(problem, redundancy) if redundancy > 1 else problem

@@ -127,7 +127,7 @@ def _add_cell(lanes: Lanes, granule: int, by: int, low: int, high: int, by_major
     label, passes, mixed = -1, 0, False
     for piece in range(first, end):
         if lanes.masks[at(piece)] & lanes.bits[at(lanes.pieces[at(piece), _WORD]), at(by)]:
-            mixed |= label not in (-1, lanes.pieces[at(piece), _LABEL])
+            mixed |= 0 <= label != lanes.pieces[at(piece), _LABEL]
             label = lanes.pieces[at(piece), _LABEL]
     if not mixed:
         return 0

@@ -37,7 +37,9 @@ class _Sets(NamedTuple):
 
 
 @kernel
-def _count_rivalled(sets: _Sets, chosen: Array, candidates: Array, rivals: Array, losses: Array) -> None:
+def _count_rivalled(
+    sets: _Sets, chosen: Array, candidates: Array, rivals: Array, losses: Array
+) -> None:
     """Add to `losses` the rows that have a rival on the chosen items and on each candidate.
 
     `rivals` is scratch space: two rows as long as a set, for the words that are not empty.

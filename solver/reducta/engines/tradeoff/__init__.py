@@ -1,0 +1,1 @@
+"""Searches on a loss itself, with no matrix: the frontier, and approximate reducts."""

@@ -1,0 +1,123 @@
+"""Approximate reducts straight from the loss: a cheapest one, or a list that is limited.
+
+Their matrix has a clause for each maximal set that loses too much, and on a wide table there are
+far more of those than there are small reducts. The frontier's search needs none of them.
+"""
+
+from collections.abc import Iterator
+from contextlib import closing, suppress
+
+from reducta.common.status import Status
+from reducta.engines import registry
+from reducta.engines.incumbent import NOTHING_IS_ENOUGH
+from reducta.engines.minimum import Optimum
+from reducta.engines.parallel.workers import Workers
+from reducta.engines.tradeoff.coverage_bound import CoverageBound
+from reducta.engines.tradeoff.ground import Ground
+from reducta.engines.tradeoff.search import Search
+from reducta_encodings.kinds.losses.loss import Aim
+from reducta_encodings.runtime.errors import Stopped
+from reducta_encodings.runtime.kernels import Array
+from reducta_encodings.runtime.watch import Progress, poll
+from reducta_encodings.sets import bitsets
+
+# What results call this way of working.
+ENGINE = "search"
+# Low budgets are refuted first, so that a stop leaves a useful bound. The gap is halved this many
+# times at most, and only while a try ends within this many tasks, or about half a second.
+_HALVINGS, _TASKS_PER_TRY = 8, 25
+
+
+class _Cheapest:
+    """The cheapest set so far that loses at most `allowed`, and a cost that none is below."""
+
+    def __init__(self, ground: Ground, allowed: int, workers: Workers, good_enough: int) -> None:
+        self._ground, self._allowed, self._workers = ground, allowed, workers
+        self._good_enough = good_enough
+        self._relaxation = CoverageBound.if_useful(ground)
+        self.best: list[int] | None = None
+        self.lower, self.upper = 0, ground.cost_of(ground.candidates.tolist()) + 1
+
+    @property
+    def done(self) -> bool:
+        return self.lower >= self.upper or (
+            self.best is not None and self.upper <= self._good_enough
+        )
+
+    def offer(self, chosen: list[int] | None) -> None:
+        """Keep a minimal set, if it is small enough and the cheapest so far."""
+        ground = self._ground
+        if (
+            chosen is not None
+            and len(chosen) <= ground.size
+            and ground.cost_of(chosen) < self.upper
+        ):
+            self.best, self.upper = chosen, ground.cost_of(chosen)
+
+    def search(self, budget: int, tasks: int | None = None) -> bool:
+        """Look for the cheapest set within a budget, and say whether the search came to its end."""
+        ground = self._ground
+        goal = ground.goal(Aim.MINIMAL, self._allowed, budget)
+        search = Search(ground, goal, self._workers, self._relaxation)
+        with closing(search.batches()) as batches:
+            for done, batch in enumerate(batches):
+                for chosen in bitsets.to_lists(batch):
+                    self.offer(ground.pruned(chosen, self._allowed))
+                if self.done or done == tasks:
+                    return False
+                poll(Progress("Looking for a cheaper set", share=search.share_done()))
+        self.lower = min(self.upper, budget + 1)
+        return True
+
+
+def cheapest_within(
+    ground: Ground, allowed: int, workers: Workers, good_enough: int = NOTHING_IS_ENOUGH
+) -> Optimum:
+    """As `find_minimum`, for the sets that lose at most `allowed`. Its reduct has no given item."""
+    found = _Cheapest(ground, allowed, workers, good_enough)
+    with suppress(Stopped):
+        found.offer(ground.quick(allowed))
+        if found.best != ground.given and len(ground.candidates):
+            found.lower = min(found.upper, int(ground.costs[ground.candidates].min()))
+        for _ in range(_HALVINGS):
+            budget = (found.lower + found.upper - 1) // 2
+            if found.done or budget == found.upper - 1 or not found.search(budget, _TASKS_PER_TRY):
+                break
+        if not found.done:
+            found.search(found.upper - 1)
+    status = Status.LIMITED if found.done else Status.STOPPED
+    if found.lower >= found.upper:
+        status = Status.NO if found.best is None else Status.COMPLETE
+    return Optimum(
+        None if found.best is None else ground.added(found.best), found.lower, status, ENGINE
+    )
+
+
+class DirectList:
+    """The minimal sets that lose at most `allowed`, within the size and any budget.
+
+    Attributes:
+        engine: The engine that results name.
+        share_done: An estimate for a list in progress.
+    """
+
+    def __init__(
+        self, ground: Ground, allowed: int, workers: Workers, budget: int | None = None
+    ) -> None:
+        self._ground, self._workers = ground, workers
+        self._goal = ground.goal(Aim.MINIMAL, allowed, budget)
+        self.engine = registry.find(ENGINE)
+        self.share_done: float | None = None
+
+    def batches(self) -> Iterator[Array]:
+        """The sets without the given items, as bitsets. Raises `Stopped` if the time runs out."""
+        ground = self._ground
+        if ground.loss.of(ground.given) <= self._goal.allowed:
+            yield bitsets.empty(ground.loss.items, 1)
+            return
+        bound = CoverageBound.if_useful(ground)
+        search = Search(ground, self._goal, self._workers, bound, lists=True)
+        with closing(search.batches()) as batches:
+            for batch in batches:
+                self.share_done = search.share_done()
+                yield bitsets.without(batch, bitsets.mask_of(ground.given))
