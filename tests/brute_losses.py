@@ -100,7 +100,7 @@ KINDS = ["any_rule", "equality", "clauses"]
 
 
 def use_every_path(monkeypatch, seed):
-    """By the seed, cut searches into tiny tasks, and send tiny inputs down the paths of large ones."""
+    """By the seed, cut searches into tiny tasks, and send tiny inputs down the large paths."""
     patches = {}
     if seed % 2:
         patches |= {

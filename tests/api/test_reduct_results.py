@@ -116,7 +116,7 @@ def test_a_long_integer_is_still_an_integer(usual_digit_limit):
     [
         ("all_reducts", {"max_size": -1}, "max_size= must be a whole number"),
         ("all_reducts", {"limit": 1, "work_dir": "unused"}, "limit= and work_dir= contradict"),
-        ("heuristic", {"error": 0.1}, "error= needs a table"),
+        ("heuristic", {"error": 1.1}, "error= must be a share"),
         ("heuristic_reduct", {"error": 0, "method": "matrix"}, "and method='matrix' contradict"),
     ],
 )

@@ -5,7 +5,6 @@ complements of those sets. They belong to no pair of objects.
 """
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 
@@ -39,11 +38,6 @@ class WithinLoss(Encoding):
         """Whether these items lose little enough."""
         return self.loss.of(chosen) <= self.allowed
 
-    @cached_property
-    def _worst_first(self) -> Array:
-        """The items in the order that lets a failing set grow largest, and so its clause short."""
-        return np.argsort(-self.loss.extended([], np.arange(self.items))[1], kind="stable")
-
     def _clauses(self, failing: Sequence[int]) -> Matrix:
         everything = (1 << self.items) - 1
         return Matrix.unpaired(bitsets.from_masks([everything ^ it for it in failing], self.items))
@@ -52,7 +46,9 @@ class WithinLoss(Encoding):
         """The complements of some maximal supersets of `chosen` that lose too much."""
         if self.sufficient(chosen):
             return self._clauses([])
-        order = self._worst_first[~flags_of(chosen, self.items)[self._worst_first]]
+        # Taking the worst items first lets the set grow largest, and so makes its clause short.
+        order = np.argsort(-self.loss.keys, kind="stable")
+        order = order[~flags_of(chosen, self.items)[order]]
         failing = []
         for _ in range(min(limit, _MOST_MISSED)):
             taken = self.loss.grown(chosen, order, self.allowed)

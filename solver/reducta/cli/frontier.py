@@ -42,5 +42,7 @@ def frontier(
     """
     with running(common, format) as run:
         problem = run.read(file, reading, costs, items=names(choosing.given))
-        options = choosing.keywords() | {"measure": measure, "budget": budget, "threads": threads}
-        show(run, reducta.frontier(problem, costs, **options))
+        found = reducta.frontier(
+            problem, costs, measure=measure, budget=budget, threads=threads, **choosing.keywords()
+        )
+        show(run, found)

@@ -34,6 +34,10 @@ class Approximate(Derived):
         InputError: If the share is unusable, or the measure does not apply.
     """
 
+    allowance: int
+    _error: float
+    _measure: Measure | None
+
     def __init__(self, base: Problem, error: float, measure: Measure | None) -> None:
         self.gauge = gauge_of(base, measure, option("error"))
         require_plain_meaning(base, option("error"))

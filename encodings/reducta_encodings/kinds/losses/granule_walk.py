@@ -25,7 +25,9 @@ LEVELS = 32
 # A call returns once it has this many sets, so that they are soon passed on.
 _MOST_FOUND = 256
 # Items come from worst to best, so once this many have been skipped, the rest would be too.
-_PATIENCE = 3
+_PATIENCE = 2
+# A better order saves more than it costs only where this many more items can be added.
+_LEAST_ROOM_TO_RANK = 3
 # What a node or a split costs apart from its rows.
 _OVERHEAD_STEPS = 4
 
@@ -91,7 +93,7 @@ def new_walk(items: int, candidates: Array, costs: Array, money: int, allowed: i
         np.zeros(items, np.bool_),
         np.empty(len(candidates), np.int64),
         np.empty(len(candidates), np.int64),
-        np.empty((_MOST_FOUND + 2 * len(candidates), LEVELS + 2), np.int32),
+        np.empty((_MOST_FOUND + len(candidates) + 1, LEVELS + 2), np.int32),
         bitsets.empty(items, _MOST_FOUND + 1),
         np.array([allowed, 0, 0], np.int64),
     )
@@ -172,18 +174,28 @@ def _room_at(walk: Walk, terms: Terms, level: int) -> int:
 
 
 @kernel
-def _settle_singles(walk: Walk, terms: Terms, level: int) -> None:
-    """Keep each set of one more item that loses little enough, given the scores of them all."""
-    items, count = walk.open[level], 0
-    is_new = not terms.wants_failing and not (terms.resumed and level == 0)
-    for place in range(walk.levels[level, OPEN]):
-        passes = walk.losses[place] <= walk.counters[ALLOWED]
-        if passes and is_new:
-            _record(walk, terms, level, items[place], walk.losses[place])
-        if not (passes and terms.ends_at_found):
-            items[at(count)], walk.keys[at(count)] = items[place], walk.keys[place]
-            count += 1
-    walk.levels[level, OPEN] = count
+def _rank(table: Rows, granules: Granules, walk: Walk, level: int, count: int) -> None:
+    """Sort the first `count` open items, the best first.
+
+    One that is enough alone comes before all others, so that no other branch holds it.
+    """
+    items = walk.open[level, :count]
+    for place in range(count):
+        loss, pairs, steps = split(table, granules, level, items[place], NOWHERE, NO_LIMIT)
+        walk.keys[place] = pairs if loss > walk.counters[ALLOWED] else loss - NO_LIMIT
+        walk.counters[STEPS] += steps + _OVERHEAD_STEPS
+    _sort(items, walk.keys)
+
+
+@kernel
+def _try_singles(table: Rows, granules: Granules, walk: Walk, terms: Terms, level: int) -> None:
+    """Look at all the branches of a node that has room for only one item."""
+    for item in walk.open[level, : walk.levels[level, BRANCHES]]:
+        loss, _, steps = split(table, granules, level, item, NOWHERE, walk.counters[ALLOWED])
+        walk.counters[STEPS] += steps + _OVERHEAD_STEPS
+        if loss <= walk.counters[ALLOWED]:
+            _record(walk, terms, level, item, loss)
+    walk.levels[level, BRANCHES] = 0
 
 
 @kernel
@@ -207,37 +219,32 @@ def _mark_branches(table: Rows, granules: Granules, walk: Walk, terms: Terms, le
 def _visit(
     table: Rows, granules: Granules, lanes: Lanes, walk: Walk, terms: Terms, level: int
 ) -> bool:
-    """Look at the sets of one more item, and choose the branches. Says whether lanes are in use."""
+    """Choose a node's branches, and put them first. Says whether they are to be tried by lanes."""
     state, resumed = walk.levels[level], terms.resumed and level == 0
     room = _room_at(walk, terms, level)
     items = walk.open[level, : state[OPEN]]
-    state[BRANCHES] = state[TAKEN] = 0
     walk.counters[STEPS] += _OVERHEAD_STEPS + len(items)
-    if resumed:
-        state[BRANCHES] = _marked_first(walk, items)
+    state[TAKEN], state[BRANCHES] = 0, _marked_first(walk, items) if resumed else len(items)
+    if room < 2 and not terms.wants_failing:
+        _try_singles(table, granules, walk, terms, level)
+        return False
     if room == 2 and not terms.wants_failing:
-        walk.counters[STEPS] += rows_in(granules, level) // 2
+        walk.counters[STEPS] += rows_in(granules, level) // 4
         if cut_pieces(table, granules, level, items, lanes):
-            walk.counters[STEPS] += fill_lanes(table, granules, level, items, lanes)
-            if not resumed:
-                state[BRANCHES] = len(items)
-                state[TAKEN] = -1  # The first turn scores each item alone.
+            count = granules.counts[level]
+            steps = fill_lanes(table, granules, level, items, lanes)
+            steps += score_lanes(
+                table, lanes, count, -1, len(items), walk.counters[ALLOWED], walk.keys
+            )
+            walk.counters[STEPS] += steps
             return True
-    for place in range(len(items)):
-        limit = walk.counters[ALLOWED] if room < 2 else NO_LIMIT
-        loss, pairs, steps = split(table, granules, level, items[place], NOWHERE, limit)
-        walk.losses[place], walk.keys[place] = loss, pairs
-        walk.counters[STEPS] += steps + _OVERHEAD_STEPS
-    _settle_singles(walk, terms, level)
-    state[BRANCHES] = 0
-    if room >= 2 or terms.wants_failing:
-        items = walk.open[level, : state[OPEN]]
-        _sort(items, walk.keys)
-        if not resumed:
-            _mark_branches(table, granules, walk, terms, level)
+    if not resumed:
+        _mark_branches(table, granules, walk, terms, level)
         state[BRANCHES] = _marked_first(walk, items)
-        if terms.wants_failing and not resumed:
+        if terms.wants_failing:
             _record_failing(walk, level)
+    if state[BRANCHES] > 1 and (room >= _LEAST_ROOM_TO_RANK or terms.ends_at_found):
+        _rank(table, granules, walk, level, state[BRANCHES])
     return False
 
 
@@ -245,19 +252,41 @@ def _visit(
 def _try_pairs(
     table: Rows, granules: Granules, lanes: Lanes, walk: Walk, terms: Terms, level: int
 ) -> None:
-    """Look at the next branch of a node with lanes, which has room for only one item after it."""
+    """Look at the next branch of a node with lanes, whose `keys` hold the loss of each item."""
     state, items = walk.levels[level], walk.open[level]
-    first, depth, money = state[TAKEN], level, state[MONEY]
-    state[TAKEN] += 1
-    if first >= 0:
-        state[ITEM] = items[first]
-        depth, money = level + 1, money - walk.costs[items[first]]
-    limit, count = walk.counters[ALLOWED], granules.counts[level]
-    steps = score_lanes(table, lanes, count, first, state[OPEN], limit, walk.losses)
+    first = state[TAKEN]
+    state[TAKEN], state[ITEM] = first + 1, items[first]
+    if walk.keys[first] <= walk.counters[ALLOWED]:
+        _record(walk, terms, level, items[first], walk.keys[first])
+        if terms.ends_at_found:
+            return
+    money, limit = state[MONEY] - walk.costs[items[first]], walk.counters[ALLOWED]
+    steps = score_lanes(
+        table, lanes, granules.counts[level], first, state[OPEN], limit, walk.losses
+    )
     walk.counters[STEPS] += steps + state[OPEN] - first
     for place in range(first + 1, state[OPEN]):
         if walk.losses[place] <= walk.counters[ALLOWED] and walk.costs[items[place]] <= money:
-            _record(walk, terms, depth, items[place], walk.losses[place])
+            _record(walk, terms, level + 1, items[place], walk.losses[place])
+
+
+@kernel
+def _descend(table: Rows, granules: Granules, walk: Walk, terms: Terms, level: int) -> bool:
+    """Take a node's next branch, and say whether there is more to look for below it."""
+    state, below = walk.levels[level], walk.levels[level + 1]
+    item = state[ITEM] = walk.open[level, state[TAKEN]]
+    state[TAKEN] += 1
+    loss, _, steps = split(table, granules, level, item, level + 1, NO_LIMIT)
+    walk.counters[STEPS] += steps + _OVERHEAD_STEPS
+    if loss <= walk.counters[ALLOWED]:
+        if not terms.wants_failing:
+            _record(walk, terms, level, item, loss)
+        if terms.ends_at_found:
+            return False
+    below[OPEN], below[MONEY] = state[OPEN] - state[TAKEN], state[MONEY] - walk.costs[item]
+    for place in range(below[OPEN]):
+        walk.open[level + 1, place] = walk.open[level, state[TAKEN] + place]
+    return True
 
 
 @kernel
@@ -265,24 +294,17 @@ def walk_below(table: Rows, granules: Granules, lanes: Lanes, walk: Walk, terms:
     """Search from the node in slot 0. Returns the last level that has work left, or -1."""
     level, is_new, in_lanes, has_moved = 0, True, False, False
     while level >= 0:
-        state = walk.levels[level]
         if is_new:
             in_lanes, is_new = _visit(table, granules, lanes, walk, terms, level), False
         is_tired = walk.counters[STEPS] > terms.steps or walk.counters[FOUND] >= _MOST_FOUND
-        if state[TAKEN] >= state[BRANCHES]:
+        if walk.levels[level, TAKEN] >= walk.levels[level, BRANCHES]:
             level, in_lanes = level - 1, False
-        elif has_moved and state[TAKEN] >= 0 and (is_tired or level == LEVELS - 1):
+        elif has_moved and (is_tired or level == LEVELS - 1):
             break
-        elif in_lanes:
-            has_moved |= state[TAKEN] >= 0
-            _try_pairs(table, granules, lanes, walk, terms, level)
         else:
-            item, below = walk.open[level, state[TAKEN]], walk.levels[level + 1]
-            state[ITEM] = item
-            state[TAKEN] += 1
-            below[OPEN], below[MONEY] = state[OPEN] - state[TAKEN], state[MONEY] - walk.costs[item]
-            for place in range(below[OPEN]):
-                walk.open[level + 1, place] = walk.open[level, state[TAKEN] + place]
-            walk.counters[STEPS] += split(table, granules, level, item, level + 1, NO_LIMIT)[2]
-            level, is_new, has_moved = level + 1, True, True
+            has_moved = True
+            if in_lanes:
+                _try_pairs(table, granules, lanes, walk, terms, level)
+            elif _descend(table, granules, walk, terms, level):
+                level, is_new = level + 1, True
     return level

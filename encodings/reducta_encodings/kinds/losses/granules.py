@@ -124,9 +124,17 @@ class GranuleLoss(Loss):
     def walk(self, node: Node, goal: Goal, steps: int) -> Walked:
         """Search below a node in the kernel, for about this many steps."""
         chosen = bitsets.members_of(node.chosen)
-        candidates = goal.affordable(chosen, as_items(node.open))
-        if not len(candidates) and goal.aim is not Aim.FAILING:
+        if len(chosen) > goal.size or goal.money_left(chosen) < 0:
             return Walked([], [], _CALL_STEPS)
+        granules, loss = self._granules(chosen, granule_walk.LEVELS + 2)
+        found, spent = [], _CALL_STEPS + self.effort * len(chosen)
+        # The kernel looks at a set as it takes the branch. This one may have been cut off before.
+        if not node.branch and loss <= goal.allowed:
+            if goal.aim is not Aim.BEST:
+                return Walked([node.chosen] if goal.aim is Aim.MINIMAL else [], [], spent)
+            found, goal = [node.chosen], goal._replace(allowed=loss - 1)
+        candidates = goal.affordable(chosen, as_items(node.open))
+        candidates = candidates[np.argsort(self.keys[candidates], kind="stable")]
         costs, money, shift = self._in_words(goal, chosen, candidates)
         walk = granule_walk.new_walk(
             self.items, candidates, costs, money, goal.allowed - self._always
@@ -141,14 +149,13 @@ class GranuleLoss(Loss):
             wants_failing=goal.aim is Aim.FAILING,
             resumed=node.branch != 0,
         )
-        granules, _ = self._granules(chosen, granule_walk.LEVELS + 2)
         sets = comb(len(candidates) + 1, min(room, len(candidates) // 2, granule_walk.LEVELS))
         run = sized(granule_walk.walk_below, _SIMPLE_STEPS * min(steps, 2 * sets * self.effort))
         level = run(self._table, granules, lanes_for(self._table), walk, terms)
-        found = [node.chosen | added for added in _found(walk, terms)]
+        found += [node.chosen | added for added in _found(walk, terms)]
         if shift:
             found = [each for each in found if goal.money_left(bitsets.members_of(each)) >= 0]
-        spent = _CALL_STEPS + self.effort * len(chosen) + int(walk.counters[granule_walk.STEPS])
+        spent += int(walk.counters[granule_walk.STEPS])
         return Walked(found, _rest(walk, node.chosen, level), spent)
 
     def _in_words(self, goal: Goal, chosen: list[int], candidates: Array) -> tuple[Array, int, int]:

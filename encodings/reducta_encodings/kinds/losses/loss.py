@@ -80,13 +80,15 @@ class Goal(NamedTuple):
 
 
 class Node(NamedTuple):
-    """The sets that hold all the `chosen` items, and one or more `open` ones. These are masks.
+    """The sets that hold all the `chosen` items, and otherwise only `open` ones. These are masks.
+
+    A set with one item of a branch is looked at either when the branch is made or when it is
+    taken. Each kind of walk keeps to one way, so a node must go back to the kind that made it.
 
     Attributes:
-        chosen: The items that every set holds. They alone have been looked at already.
+        chosen: The items that every set holds.
         open: The other items that it may hold.
-        branch: Open items of which it holds one, or 0 at a node that has not been visited. After
-            a visit, the sets with just one open item have been looked at too.
+        branch: Open items of which it holds one, or 0 at a node that has not been visited.
     """
 
     chosen: int
@@ -134,6 +136,11 @@ class Loss(ABC):
     def least(self) -> int:
         """What all the items together lose."""
         return self.of(range(self.items))
+
+    @cached_property
+    def keys(self) -> Array:
+        """For each item on its own, a number that is lower if it is more promising."""
+        return self.extended([], np.arange(self.items))[1]
 
     def extended(self, chosen: Sequence[int], candidates: Array) -> tuple[Array, Array]:
         """The loss with each candidate added, and a key that is lower for a more promising one."""

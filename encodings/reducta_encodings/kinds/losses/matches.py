@@ -80,7 +80,8 @@ class MatchLoss(Loss):
         count = sum(column.count for column in columns)
         if self.total > _MOST_ROWS or count * bitsets.words_for(self.total) > _MOST_WORDS:
             return None
-        words, places = [], []
+        words: list[Array] = []
+        places = []
         for column in columns:
             poll()
             places.append(column.codes.astype(np.int32) + len(words))
