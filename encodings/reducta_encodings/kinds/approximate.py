@@ -10,7 +10,6 @@ import numpy as np
 
 from reducta_encodings.kinds.encoding import Encoding
 from reducta_encodings.kinds.losses.loss import STEPS_PER_SECOND, Aim, Goal, Loss, Node
-from reducta_encodings.runtime.kernels import Array
 from reducta_encodings.runtime.watch import Progress, poll
 from reducta_encodings.sets import bitsets
 from reducta_encodings.sets.absorption import MinimalSets
