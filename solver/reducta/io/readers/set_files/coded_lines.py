@@ -26,7 +26,7 @@ POSITIVE = rf"[1-9][0-9]{{0,{MOST_DIGITS - 1}}}"
 NO_NUMBER = -(10**MOST_DIGITS)
 # So many characters are split between two looks at the clock and at the limit.
 _PIECE = 1 << 22
-_WORDS = pa.large_list(pa.large_string())
+LISTS_OF_WORDS = pa.large_list(pa.large_string())
 
 
 @dataclass(frozen=True)
@@ -76,11 +76,15 @@ class CodedLines:
         return cls._coded(filled + 1, all_sizes[filled], words)
 
     @classmethod
-    def of_lists(cls, lists: Any) -> "CodedLines":
-        """From Python's lists of texts, or an Arrow array of them. An empty list is a line too."""
-        lists = lists.cast(_WORDS) if isinstance(lists, pa.Array) else pa.array(lists, _WORDS)
-        sizes = np.asarray(pc.list_value_length(lists))
-        return cls._coded(np.arange(1, len(sizes) + 1), sizes, [lists.flatten()])
+    def of_lists(cls, lists: Sequence[Sequence[str]]) -> "CodedLines":
+        """From the words of each line. An empty list is a line too."""
+        return cls.of_arrays([pa.array(lists, LISTS_OF_WORDS)])
+
+    @classmethod
+    def of_arrays(cls, arrays: Sequence[Any]) -> "CodedLines":
+        """The same from one or more Arrow arrays of the type `LISTS_OF_WORDS`."""
+        sizes = np.concatenate([np.asarray(pc.list_value_length(each)) for each in arrays])
+        return cls._coded(np.arange(1, len(sizes) + 1), sizes, [each.flatten() for each in arrays])
 
     @classmethod
     def _coded(cls, line_numbers: Array, sizes: Array, words: Iterable[Any]) -> "CodedLines":

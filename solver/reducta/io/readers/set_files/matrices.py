@@ -56,8 +56,9 @@ def is_matrix(source: Source) -> bool:
     """Whether text that should hold clauses has them as a grid, and not as lists of names."""
     if _OWN_HEADER_LINE.match(source.text) or _is_packed(source.text):
         return True
-    # A set cover is a cross table unless it shows otherwise, which a .csv file cannot.
-    if source.options.as_ == "set-cover" and source.suffix in (".csv", ".tsv"):
+    # A set cover is a cross table by default, so these signs of a table settle it.
+    is_table = source.suffix in (".csv", ".tsv") or source.options.transpose
+    if source.options.as_ == "set-cover" and is_table:
         return True
     rows = _first_rows(source)
     return bool(rows) and is_grid_of_marks(rows)
