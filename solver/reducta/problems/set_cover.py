@@ -5,8 +5,9 @@ those clauses. An object that no item covers would leave no answer at all. It is
 and every answer says so.
 """
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, cast
 
 import numpy as np
@@ -23,8 +24,11 @@ from reducta.data.pairs import of_pairs
 from reducta.problems.clauses import Clauses
 from reducta.problems.descriptions import Info
 from reducta.problems.problem import Terms
-from reducta.results.base import strings
+from reducta.results.base import Section, aligned, strings
 from reducta_encodings.runtime.errors import InputError
+
+# The text of `info` is for a person to look through. JSON and CSV have everything.
+_SHOWN = 50
 
 
 class SetCover(Clauses):
@@ -77,10 +81,8 @@ class SetCover(Clauses):
         super().__init__(whole)
         self.note(notes)
         if self.uncoverable:
-            self.note([f"no item covers {self._left_out()}; an answer covers only the rest"])
-
-    def _left_out(self) -> str:
-        return f"{counted(len(self.uncoverable), 'object')} ({listed(self.uncoverable)})"
+            lost = f"{counted(len(self.uncoverable), 'object')} ({listed(self.uncoverable)})"
+            self.note([f"no item covers {lost}; an answer covers only the rest"])
 
     def to_frame(self, items: Selection = None, *, as_written: bool = False) -> pd.DataFrame:
         """The cross table, with a row for each object, even one that no item covers.
@@ -109,8 +111,8 @@ class SetCover(Clauses):
         facts = {"uncoverable": strings(self.uncoverable)}
         if not self.uncoverable:
             return Terms(facts=facts)
-        share = f"{len(self.objects):,} of {counted(len(self._whole.objects), 'object')}"
-        return Terms(f"only {share} can be covered, and not {listed(self.uncoverable)}", facts)
+        share = f"{len(self.objects):,} of the {counted(len(self._whole.objects), 'object')}"
+        return Terms(f"only {share} can be covered", facts)
 
     def describe(self) -> "SetCoverInfo":
         """With the objects that no item covers, and how many each item covers."""
@@ -127,7 +129,7 @@ class SetCover(Clauses):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class SetCoverInfo(Info):
-    """Adds the objects that no item covers."""
+    """Adds the objects that no item covers, and what each item covers."""
 
     problem: SetCover
 
@@ -135,7 +137,31 @@ class SetCoverInfo(Info):
         cover = self.problem
         count = len(cover.objects) + len(cover.uncoverable)
         shape = {"kind": "set-cover", "rows": count, "objects": count}
-        return super()._facts() | shape | dict(cover.terms().facts)
+        return super()._facts() | shape | {"pairs": cover.store.entries}
+
+    def json_sections(self) -> Iterator[Section]:
+        """The facts, and the objects that no item covers."""
+        yield self._facts() | dict(self.problem.terms().facts)
+
+    def headings(self) -> list[str]:
+        """The item, how many objects it covers, and how many of them no other item does."""
+        return ["item", "covers", "alone"]
+
+    def rows(self, as_text: bool = False) -> Iterator[Sequence[Any]]:
+        """A row for each item."""
+        store = self.problem.store
+        alone = store.rows(store.sizes == 1).frequencies()
+        return zip(self.problem.items, store.frequencies().tolist(), alone.tolist(), strict=True)
+
+    def _details(self) -> list[str]:
+        cover = self.problem
+        details = [aligned([self.headings(), *islice(self.rows(), _SHOWN)])]
+        if len(cover.items) > _SHOWN:
+            more = counted(len(cover.items) - _SHOWN, "more item")
+            details.append(f"{more}: the CSV has them all")
+        if cover.uncoverable:
+            details.append(f"no item covers: {listed(cover.uncoverable, _SHOWN)}")
+        return details
 
 
 def _incidence(covers: object, objects: Iterable[Hashable] | None) -> Incidence:
