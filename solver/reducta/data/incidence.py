@@ -80,6 +80,11 @@ class Incidence:
         rows, members = np.nonzero(table.blocks.T)
         return cls(Lists.of_entries(rows, members, len(table.objects)), table.names, table.objects)
 
+    def turned(self, names: Sequence[Hashable]) -> "Incidence":
+        """With the items as the objects, and the objects as items of these names."""
+        objects = pd.Index(self.items, tupleize_cols=False)
+        return Incidence(self.lists.transposed(len(objects)), names, objects)
+
     def as_marks(self, kept: Sequence[int]) -> Array:
         """Booleans, with a row for each of these items and a column for each object."""
         chosen = self.lists.transposed(len(self.items)).rows(np.asarray(kept, np.int64))

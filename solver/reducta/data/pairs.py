@@ -92,11 +92,18 @@ def _with_row_names(sheet: Sheet) -> tuple[list[Hashable], list[Cells]]:
     return [*levels, *sheet.names], [*cells, *sheet.columns]
 
 
+def tidied(names: Any) -> Any:
+    """Arrow's texts without the spaces around them, and with no-break spaces as plain ones."""
+    return pc.utf8_trim_whitespace(pc.replace_substring(names, "\N{NO-BREAK SPACE}", " "))
+
+
 def _coded(cells: Cells, gaps: list[str]) -> tuple[Array, list[Hashable]]:
-    """Each row's place among the names, and the names. Spaces around a name are not part of it."""
-    texts = pc.utf8_trim_whitespace(cells.texts())
-    labels = texts.tolist() if isinstance(cells.values, pa.Array) else cells.values.tolist()
-    labels = [label.strip() if isinstance(label, str) else label for label in labels]
+    """Each row's place among the names, and the names. A frame's numbers stay numbers."""
+    texts = tidied(cells.texts())
+    labels = texts.tolist()
+    if not isinstance(cells.values, pa.Array):
+        values = zip(cells.values.tolist(), labels, strict=True)
+        labels = [text if isinstance(value, str) else value for value, text in values]
     is_name = ~np.asarray(pc.is_in(texts, pa.array(gaps, texts.type)))
     seen = pd.unique(cells.codes)
     names = usual_order(list(dict.fromkeys(labels[code] for code in seen[is_name[seen]].tolist())))

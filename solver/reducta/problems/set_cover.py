@@ -191,5 +191,4 @@ def _of_mapping(covers: Blocks, objects: Iterable[Hashable] | None) -> Incidence
         by_item = Incidence.of_sets(covers.values(), "what an item covers", objects)
     except KeyError as error:
         raise InputError(f"an item covers {error}, which is not among the objects") from None
-    names = pd.Index(by_item.items, tupleize_cols=False)
-    return Incidence(by_item.lists.transposed(len(names)), list(covers), names)
+    return by_item.turned(list(covers))

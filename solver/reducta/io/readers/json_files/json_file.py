@@ -5,6 +5,7 @@ Null and an absent key are missing. A nested value is one cell, equal only to th
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
@@ -14,6 +15,7 @@ from reducta.common.dialect import option
 from reducta.common.limits import MAX_OBJECT_CELLS, require_shape
 from reducta.common.names import counted, listed
 from reducta.data.cells import Cells, Sheet
+from reducta.data.pairs import tidied
 from reducta.io.readers.json_files import json_sets
 from reducta.io.readers.json_files.json_text import (
     Json,
@@ -173,9 +175,7 @@ def _from_object(content: Record, source: Source) -> Sheet | Clauses:
     all_lists = len(holders) < len(content) and all_are(list, content.values())
     if all_lists and (not holders or len(set(map(len, content.values()))) == 1):
         if kind == "set-cover" and _is_mapping_of_covers(content, source):
-            lists = lists_of_names(list(content.values()), lambda at: f"'{list(content)[at]}'")
-            source.notes.append("each JSON key is read as an item, and its list as what it covers")
-            return SetCover(dict(zip(map(cell_of, content), lists, strict=True)))
+            return _from_mapping(content, source)
         return _from_columns(content, kind)
     if len(holders) == 1:
         source.notes.append(f"the rows are the JSON records under '{holders[0]}'")
@@ -201,6 +201,15 @@ def _is_mapping_of_covers(content: dict[str, list[Any]], source: Source) -> bool
     return not matrices.is_grid_of_marks(
         [list(content), *(list(map(cell_of, row)) for row in rows)]
     )
+
+
+def _from_mapping(content: dict[str, list[Any]], source: Source) -> SetCover:
+    items = list(map(cell_of, content))
+    lines = CodedLines.of_lists(lists_of_names(list(content.values()), lambda at: f"'{items[at]}'"))
+    names = tidied(lines.distinct).dictionary_encode()
+    lines = replace(lines, codes=names.indices.to_numpy()[lines.codes], distinct=names.dictionary)
+    source.notes.append("each JSON key is read as an item, and its list as what it covers")
+    return SetCover(lines.as_incidence().turned(items))
 
 
 def _from_table_layout(schema: Record, records: list[Any]) -> Sheet:

@@ -223,7 +223,8 @@ def cross_table(sheet: Sheet, index: Hashable, drop: Selection, kind: str) -> Cr
     else:
         expected = "a cross table of marks"
         advice = (
-            f". Leave out a column that is no item with {option('drop')}. {other_forms_of_cover()}"
+            f". Give {option('index')} for the column that names the objects, and "
+            f"{option('drop')} for others that are no items. {other_forms_of_cover()}"
         )
     if sheet.decisions:
         raise InputError(
