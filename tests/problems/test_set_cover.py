@@ -228,6 +228,14 @@ def test_refusals_in_python(covers, options, complaint):
         reducta.SetCover(covers, **options)
 
 
+@pytest.mark.parametrize(
+    "text", ["r1 t1\nr2 t1\nr2 t2\n", "need,test\nr1,t1\nr2,t1\nr2,t2\n", "t1: r1 r2\nt2: r2\n"]
+)
+def test_other_text_does_not_pass_for_sets(text, tmp_path):
+    with pytest.raises(reducta.InputError, match="If each row is a pair"):
+        reducta.read(written(tmp_path, text, "input.txt"), as_="set-cover")
+
+
 def test_when_nothing_is_covered():
     problem = reducta.SetCover({"a": [], "b": []}, objects=["r"])
     found = reducta.minimum_reduct(problem)

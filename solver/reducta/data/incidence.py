@@ -82,7 +82,7 @@ class Incidence:
 
     def turned(self, names: Sequence[Hashable]) -> "Incidence":
         """With the items as the objects, and the objects as items of these names."""
-        objects = pd.Index(self.items, tupleize_cols=False)
+        objects = pd.Index(list(self.items), tupleize_cols=False)
         return Incidence(self.lists.transposed(len(objects)), names, objects)
 
     def as_marks(self, kept: Sequence[int]) -> Array:

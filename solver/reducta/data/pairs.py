@@ -4,7 +4,7 @@ Databases and coverage tools write this, since nearly all cells of the cross tab
 That table is never made: the columns' codes go straight into lists.
 """
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -68,7 +68,7 @@ def of_pairs(sheet: Sheet, options: ReadingOptions) -> tuple[Incidence, list[str
     else:
         for place in unused:
             _refuse_marks(columns[place], [names[at] for at in (*places, place)], is_pair)
-    if unnamed := np.count_nonzero((rows == _NO_NAME) & (members != _NO_NAME)):
+    if unnamed := int(((rows == _NO_NAME) & (members != _NO_NAME)).sum()):
         notes.append(f"{counted(unnamed, 'row')} with an item but no object, covering nothing")
     # A frame has missing values of its own, so its texts are names.
     if sheet.frame is None:
@@ -83,13 +83,16 @@ def of_pairs(sheet: Sheet, options: ReadingOptions) -> tuple[Incidence, list[str
     return Incidence(lists, items, index), notes
 
 
-def _with_row_names(sheet: Sheet) -> tuple[list[Hashable], list[Cells]]:
+def _with_row_names(sheet: Sheet) -> tuple[list[Hashable], Sequence[Cells]]:
     """The columns, with those that a frame or a file has made its index."""
     if sheet.objects is None:
         return sheet.names, sheet.columns
-    levels = [name for name in sheet.objects.names if name is not None and name not in sheet.names]
-    cells = [Cells.from_series(pd.Series(sheet.objects.get_level_values(name))) for name in levels]
-    return [*levels, *sheet.names], [*cells, *sheet.columns]
+    levels = {
+        name: Cells.from_series(pd.Series(sheet.objects.get_level_values(level)))
+        for level, name in enumerate(sheet.objects.names)
+        if name is not None and name not in sheet.names
+    }
+    return [*levels, *sheet.names], [*levels.values(), *sheet.columns]
 
 
 def tidied(names: Any) -> Any:

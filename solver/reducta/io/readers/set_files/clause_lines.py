@@ -15,4 +15,6 @@ def read(source: Source) -> Clauses:
     clauses = sets_in(source)
     if source.options.input_format is None:
         require_clauses(source, clauses)
+    if source.options.as_ == "set-cover":
+        source.notes.append("each line is read as an object, and lists the items that cover it")
     return Clauses(clauses.as_incidence())

@@ -50,6 +50,9 @@ def require_clauses(source: Source, clauses: CodedLines) -> None:
     ]
     numbers = [number for number, _ in first]
     lines = list(map(_Line, numbers, clauses.first(len(numbers))))
+    is_cover = source.options.as_ == "set-cover"
+    if is_cover and (_table(lines) or _are_pairs(lines)):
+        raise InputError(f"it is a table, but not a cross table of marks. {other_forms_of_cover()}")
     doubt = (
         _own_matrix([line for _, line in first])
         or _table(lines)
@@ -57,13 +60,21 @@ def require_clauses(source: Source, clauses: CodedLines) -> None:
         or _heading(lines, has_comments="#" in source.text)
         or _counts(lines, clauses, source.notes)
     )
-    if doubt and source.options.as_ == "set-cover":
+    if doubt and is_cover:
         raise InputError(
-            f"it is not a cross table of marks, nor a list of sets. {other_forms_of_cover()}"
+            f"it is no cross table, and as a line of items for each object, {doubt}. "
+            f"{other_forms_of_cover()}"
         )
     if doubt:
         remedy = option("input_format", "sets")
         raise InputError(f"{doubt}. To take every line as a clause, give {remedy}")
+
+
+def _are_pairs(lines: list[_Line]) -> bool:
+    """Whether each line has two names, and no name is both a first and a second."""
+    if len(lines) < _FEWEST_ROWS or any(len(names) != 2 for _, names in lines):
+        return False
+    return {names[0] for _, names in lines}.isdisjoint(names[1] for _, names in lines)
 
 
 def _own_matrix(lines: list[str]) -> str | None:
