@@ -27,14 +27,16 @@ from reducta.engines.sparse.path import (
     Instance,
     Path,
     bar,
+    bar_from_last,
     choose,
     first_candidate,
     first_critical,
+    is_harmless,
     pop,
     push,
     settle,
 )
-from reducta_encodings.runtime.kernels import Array, at, kernel
+from reducta_encodings.runtime.kernels import Array, at, bit, kernel
 
 # The level that holds the node with no step taken. It is no branching, and the search stays above.
 BASE = 1
@@ -92,6 +94,14 @@ def _second_child(instance: Instance, path: Path) -> bool:
 
 
 @kernel
+def _emit(path: Path, found: Array, row: int) -> None:
+    """Write the chosen items to a row of `found`."""
+    for word in range(len(path.chosen)):
+        found[at(row), word] = path.chosen[word]
+    path.now[WORK] += _FOUND_WORD_WORK * len(path.chosen)
+
+
+@kernel
 def enter(instance: Instance, path: Path, barred: Array, chosen: Array, one_of: Array) -> bool:
     """Go from wherever the path is to the first node of a part.
 
@@ -144,15 +154,21 @@ def explore(
     now = path.now
     while True:
         if alive and now[UNMET] == 0:
-            for word in range(len(path.chosen)):
-                found[at(count), word] = path.chosen[word]
-            now[WORK] += _FOUND_WORD_WORK * len(path.chosen)
+            _emit(path, found, count)
             count += 1
             alive = False
         elif alive and instance.bounded and out_of_reach(instance, path):
             alive = False
         elif alive:
-            alive = _first_child(instance, path, _next_item(instance, path))
+            item = _next_item(instance, path)
+            if now[UNMET] == 1 and is_harmless(instance, path, item):
+                # The second child is just one reduct, so it needs neither a level nor a step.
+                _emit(path, found, count)
+                found[at(count), at(item >> 6)] |= bit(item)
+                count += 1
+                alive = bar_from_last(instance, path, item)
+            else:
+                alive = _first_child(instance, path, item)
         while not alive:
             if now[LEVELS] == BASE:
                 return False, count

@@ -138,7 +138,7 @@ def _change(path: Path, logged: int, clause: int, state: int) -> int:
 
 @kernel
 def _decide(instance: Instance, path: Path, item: int, role: int) -> None:
-    """Give a candidate another role, and charge for reading its clauses."""
+    """Give a candidate another role, and charge for one reading of its clauses."""
     path.roles[at(item)] = role
     path.trail[at(path.now[DECIDED])] = item
     path.now[DECIDED] += 1
@@ -196,6 +196,16 @@ def choose(instance: Instance, path: Path, item: int, settled: bool) -> bool:
 
 
 @kernel
+def _lose_candidate(instance: Instance, path: Path, clause: int) -> bool:
+    """Count a barred item out of an unmet clause. False if that forces a step which fails."""
+    state = path.states[at(clause)]
+    if state > 2:
+        path.now[LOGGED] = _change(path, path.now[LOGGED], clause, state - 1)
+        return True
+    return choose(instance, path, first_candidate(instance, path, clause), True)
+
+
+@kernel
 def bar(instance: Instance, path: Path, item: int) -> tuple[bool, bool]:
     """Rule a candidate out, and choose each item that is then the last of an unmet clause.
 
@@ -208,15 +218,39 @@ def bar(instance: Instance, path: Path, item: int) -> tuple[bool, bool]:
     _decide(instance, path, item, BARRED)
     for entry in entries_of(instance.occurrences, item):
         clause = instance.occurrences.members[entry]
-        state = path.states[at(clause)]
-        if state <= 0:
-            continue
-        useful = True
-        if state > 2:
-            path.now[LOGGED] = _change(path, path.now[LOGGED], clause, state - 1)
-        elif not choose(instance, path, first_candidate(instance, path, clause), True):
-            return False, useful
+        if path.states[at(clause)] > 0:
+            useful = True
+            if not _lose_candidate(instance, path, clause):
+                return False, useful
     return True, useful
+
+
+@kernel
+def bar_from_last(instance: Instance, path: Path, item: int) -> bool:
+    """As `bar`, for a candidate of the only unmet clause, whose other clauses need not be read."""
+    _decide(instance, path, item, BARRED)
+    return _lose_candidate(instance, path, path.unmet[0])
+
+
+@kernel
+def is_harmless(instance: Instance, path: Path, item: int) -> bool:
+    """Whether choosing a candidate would plainly keep the limits and spare every chosen item.
+
+    It does so if it is in fewer critical clauses than any doubtful item has. Finding that out
+    changes no state, so it costs far less than the step and its undoing.
+    """
+    if path.now[ROOM] < 1 or path.now[BUDGET] < instance.costs[at(item)]:
+        return False
+    doubtful = path.now[DOUBTFUL]
+    if doubtful == NO_ITEM:
+        return True
+    taken = 0
+    for entry in entries_of(instance.occurrences, item):
+        taken += path.states[at(instance.occurrences.members[entry])] < 0
+    while doubtful != NO_ITEM and path.critical[at(doubtful)] > taken:
+        doubtful = path.earlier[at(doubtful)]
+        path.now[WORK] += 1
+    return bool(doubtful == NO_ITEM)
 
 
 @kernel

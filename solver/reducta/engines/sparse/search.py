@@ -61,7 +61,7 @@ class SparseSearch:
         window = max(_LEAST_WINDOW, clauses.entries // self.items)
         lists, occurrences = self.clauses.lists, self.clauses.occurrences
         self._instance = Instance(lists, occurrences, costs, bounded, window)
-        self._core = bitsets.mask_of(clauses.core())
+        self._core = bitsets.mask_of(clauses.core()) if self.clauses.sizes[0] == 1 else 0
         self._steps = most_steps(clauses)
 
     def run(self, parts: list[Part], effort: float) -> Iterator[Array]:
