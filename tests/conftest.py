@@ -82,7 +82,7 @@ def both_stores(request):
 @pytest.fixture
 def tiny_tasks(monkeypatch):
     """Cut every search into many parts."""
-    from reducta.engines.dense import bounded_search, search
+    from reducta.engines.dense import search
     from reducta.engines.solvers import sat
     from reducta.engines.sparse import search as sparse_search
 
@@ -93,4 +93,4 @@ def tiny_tasks(monkeypatch):
     monkeypatch.setattr(sat, "_MOST_KNOWN", 8)
     monkeypatch.setattr(sat, "_FEW_CRITICAL", 2)
     monkeypatch.setattr(sat, "_ROUNDS_PER_SECOND", 100)
-    monkeypatch.setattr(bounded_search, "_TASKS_BEFORE_LOCAL_SEARCH", 10**9)
+    monkeypatch.setattr("reducta.engines.assistance._PATIENCE", float("inf"))

@@ -42,7 +42,7 @@ class ToyLister:
                 parts += [Part(part.chosen, rest, half), Part(part.chosen | item, rest, half)]
 
 
-def minimize_by_trying_all(incumbent, workers, assisted):
+def minimize_by_trying_all(incumbent, workers, assistant):
     """Offers every set, cheapest first, so the cost of each is a lower bound when it comes."""
     sets = map(bitsets.members_of, range(1 << incumbent.items))
     for chosen in sorted(sets, key=incumbent.cost_of):

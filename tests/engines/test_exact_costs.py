@@ -82,7 +82,7 @@ def test_the_trees_bound_is_true_at_every_step_whatever_highs_says(duals, monkey
     for incumbent, least in incumbents(40):
         tree = BranchAndBound(incumbent)
         while not incumbent.settled:
-            tree.run(1e-9)
+            next(tree.proving())
             assert least is None or incumbent.lower <= least
         assert (incumbent.best and incumbent.upper) == least
 
@@ -95,7 +95,7 @@ def test_the_relaxation_works_after_highs_has_run_with_more_threads():
         highs.run()
         cycle = [[item, (item + 1) % 9] for item in range(9)]
         incumbent = Incumbent(store_of(cycle, 9), as_array([1] * 9))
-        BranchAndBound(incumbent).solve_root()
+        list(BranchAndBound(incumbent).bounding())
         return incumbent.lower
 
     with ThreadPoolExecutor(1) as pool:  # HiGHS keeps its number of threads for each thread

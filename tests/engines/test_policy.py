@@ -57,11 +57,13 @@ def test_many_small_lists_go_to_the_search():
     ("items", "size", "cost", "engine"),
     [
         (64, 2, 1, "search"),
-        (65, 2, 1, "sat"),
-        (128, 4, 1, "sat"),
-        (128, 5, 1, "ilp"),
-        (128, 4, 2, "ilp"),
-        (100, 14, 1, "ilp"),
+        (65, 3, 1, "sat"),
+        (320, 2, 1, "search"),
+        (321, 2, 1, "sat"),
+        (128, 8, 1, "sat"),
+        (128, 9, 1, "search"),
+        (128, 4, 2**22 - 1, "search"),
+        (128, 4, 2**22, "ilp"),
         (100, 15, 2, "search"),
     ],
 )
@@ -73,7 +75,7 @@ def test_a_component_goes_by_its_width_density_and_costs(items, size, cost, engi
 
 
 def test_only_dense_clauses_with_no_free_item_are_learned_within_one_search():
-    assert chosen(policy.MinimizingWithoutMatrix()) == "search"
+    assert chosen(policy.MinimizingWithoutMatrix(incumbent(5, 2))) == "search"
     assert chosen(policy.Learning(incumbent(100, 15))) == "search"
     assert chosen(policy.Learning(incumbent(100, 14))) is None
     assert chosen(policy.Learning(incumbent(100, 15, cost=0))) is None
@@ -102,7 +104,7 @@ def test_the_prover_lists_the_minima_if_it_can(prover, weighted, engine):
         policy.Auditing(),
         policy.Minimizing([]),
         policy.MinimizingComponent(incumbent(5, 2)),
-        policy.MinimizingWithoutMatrix(),
+        policy.MinimizingWithoutMatrix(incumbent(5, 2)),
     ],
     ids=lambda task: type(task).__name__,
 )

@@ -4,7 +4,7 @@ from pysat.solvers import Solver
 
 import brute
 from helpers import random_clauses, store_of
-from reducta_encodings.export.cnf import cheapest_wcnf, hitting_cnf
+from reducta_encodings.export.cnf import hitting_cnf
 from reducta_encodings.export.ilp import covering_program
 from reducta_encodings.sets import bitsets
 
@@ -24,8 +24,3 @@ def test_the_solutions():
                 spares = 2 not in chosen or not chosen & {3, 4}
                 literals = [item + 1 if item in chosen else -item - 1 for item in range(6)]
                 assert solver.solve(literals) == (wanted and spares)
-
-
-def test_a_free_item_has_no_soft_clause():
-    formula = cheapest_wcnf([[1, 2]], [0, 5])
-    assert (formula.hard, formula.soft, formula.wght) == ([[1, 2]], [[-2]], [5])

@@ -1,17 +1,20 @@
-"""Clauses as CNF and weighted CNF, for SAT and MaxSAT solvers. Item i is variable i + 1.
+"""Clauses as CNF, for SAT solvers. Item i is variable i + 1.
 
 Any further variables come after the items', so a model's first variables are the chosen set.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from pysat.card import CardEnc, EncType
-from pysat.formula import WCNF, IDPool
+from pysat.formula import IDPool
 
 from reducta_encodings.runtime.kernels import Array
 from reducta_encodings.sets import bitsets
 from reducta_encodings.sets.store import ClauseStore
+
+# As Python's lists, clauses take many times their memory, so they are made some at a time.
+_CLAUSES_AT_ONCE = 20_000
 
 
 def hitting_cnf(
@@ -19,7 +22,7 @@ def hitting_cnf(
     max_size: int | None = None,
     blocked: Sequence[int] = (),
     spared: Sequence[Array] = (),
-) -> list[list[int]]:
+) -> Iterator[list[int]]:
     """A formula whose models are the sets of items that meet every clause.
 
     Args:
@@ -29,29 +32,21 @@ def hitting_cnf(
         blocked: Masks. A model holds none of these sets whole.
         spared: Arrays of sets. A model takes no item from at least one set of each array.
 
-    Returns:
+    Yields:
         The clauses, as lists of DIMACS literals.
     """
     items = clauses.items
+    for first in range(0, len(clauses), _CLAUSES_AT_ONCE):
+        yield from clauses.rows(slice(first, first + _CLAUSES_AT_ONCE)).lists.as_python(first=1)
+    yield from bitsets.to_lists(bitsets.from_masks(blocked, items), first=-1, step=-1)
     pool = IDPool(start_from=items + 1)
-    cnf = clauses.lists.as_python(first=1)
-    cnf += bitsets.to_lists(bitsets.from_masks(blocked, items), first=-1, step=-1)
     for sets in spared:
         missing = [pool.id() for _ in sets]
-        cnf.append(missing)
+        yield missing
         for helper, members in zip(missing, bitsets.to_lists(sets, first=-1, step=-1), strict=True):
-            cnf += [[-helper, absent] for absent in members]
-    used = (np.unique(clauses.lists.members) + 1).tolist()
-    if max_size is not None and max_size < len(used):
-        cnf += CardEnc.atmost(used, max_size, vpool=pool, encoding=EncType.seqcounter).clauses
-    return cnf
-
-
-def cheapest_wcnf(hard: list[list[int]], costs: Sequence[int]) -> WCNF:
-    """A MaxSAT formula: the `hard` clauses, and a soft one against each item that has a cost."""
-    formula = WCNF()
-    formula.extend(hard)
-    for item, cost in enumerate(costs):
-        if cost:
-            formula.append([-item - 1], weight=cost)
-    return formula
+            yield from ([-helper, absent] for absent in members)
+    if max_size is not None:
+        used = (np.flatnonzero(clauses.frequencies()) + 1).tolist()
+        if max_size < len(used):
+            counter = CardEnc.atmost(used, max_size, vpool=pool, encoding=EncType.seqcounter)
+            yield from counter.clauses

@@ -67,6 +67,13 @@ def by_matrix(clauses: ClauseStore, costs: Array | None = None) -> list[int]:
     return prune(choose_items(clauses, costs), clauses)
 
 
+def reduct(encoding: Encoding, costs: Array | None = None) -> list[int]:
+    """A reduct, by the matrix or without it, whichever is quicker."""
+    if encoding.greedy_needs_no_matrix():
+        return by_partition(encoding, costs)[0]
+    return by_matrix(encoding.build_matrix().clauses, costs)
+
+
 def choices(
     encoding: Encoding, costs: Array | None, start: Sequence[int] = ()
 ) -> Iterator[tuple[int, Array]]:

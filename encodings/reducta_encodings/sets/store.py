@@ -82,6 +82,10 @@ class ClauseStore(ABC):
         """How many of these items each clause holds."""
 
     @abstractmethod
+    def sums(self, values: Array) -> Array:
+        """For each clause, the sum of its items' values, which are floats and mostly zero."""
+
+    @abstractmethod
     def frequencies(self) -> Array:
         """How many clauses hold each item."""
 
@@ -155,6 +159,13 @@ class DenseStore(ClauseStore):
         used = np.flatnonzero(mask)
         return bitsets.sizes(self._words[:, used] & mask[used])
 
+    def sums(self, values: Array) -> Array:
+        """Add up one item at a time, and only those that have a value."""
+        totals = np.zeros(len(self))
+        for item in np.flatnonzero(values).tolist():
+            totals += values[item] * bitsets.holding(self._words, item)
+        return totals
+
     def frequencies(self) -> Array:
         """How many clauses hold each item."""
         return bitsets.frequencies(self._words, self.items)
@@ -215,6 +226,10 @@ class SparseStore(ClauseStore):
     def hits(self, chosen: Items) -> Array:
         """How many of these items each clause holds."""
         return self._lists.sums(flags_of(chosen, self.items))
+
+    def sums(self, values: Array) -> Array:
+        """For each clause, the sum of its items' values."""
+        return np.bincount(self._lists.row_of_entries(), values[self._lists.members], len(self))
 
     def frequencies(self) -> Array:
         """How many clauses hold each item."""

@@ -5,14 +5,16 @@ and a stop at any moment leaves a true answer.
 """
 
 from collections.abc import Sequence
+from copy import copy
 from typing import Self
 
 import numpy as np
 
 from reducta.engines.parts import Limits
-from reducta.engines.weights import are_weighted
+from reducta.engines.weights import are_weighted, rounded_down
 from reducta_encodings.kinds.encoding import Encoding
-from reducta_encodings.presolve import greedy
+from reducta_encodings.presolve import demand_greedy, greedy
+from reducta_encodings.presolve.packing import packing_bound
 from reducta_encodings.runtime.kernels import Array
 from reducta_encodings.sets import bitsets
 from reducta_encodings.sets.matrix import Demands
@@ -36,6 +38,7 @@ class Incumbent:
         weighted: Whether any cost is other than 1.
         max_size: The most items in a reduct.
         oracle: What to ask for the clauses that a set fails, where not all are known.
+        takes_demands: Whether to learn the oracle's demands, or only its plain clauses.
         blocked: Reducts, as masks, that do not count as answers.
         best: The cheapest reduct so far, if any.
         lower: No reduct within the limits costs less.
@@ -58,6 +61,7 @@ class Incumbent:
         self.weighted = are_weighted(costs)
         self.max_size = max_size
         self.oracle = oracle
+        self.takes_demands = False
         self.blocked = blocked
         self.best: list[int] | None = None
         self.lower = 0
@@ -72,6 +76,16 @@ class Incumbent:
         incumbent.record_greedy()
         incumbent.bound_by_packing()
         return incumbent
+
+    def copy(self) -> Self:
+        """Another incumbent of the same question, which goes its own way from here."""
+        return copy(self)
+
+    def absorb(self, other: "Incumbent") -> None:
+        """Take over the reduct and the bound of a copy, where they are better."""
+        if other.upper < self.upper:
+            self.best, self.upper = other.best, other.upper
+        self.raise_bound(other.lower)
 
     @property
     def settled(self) -> bool:
@@ -110,6 +124,13 @@ class Incumbent:
         self.clauses = self.clauses.with_more(more.clauses)
         self.demands = np.concatenate([self.demands, more.needed])
 
+    def learn_seed(self) -> None:
+        """Learn the clauses that the oracle offers to start from, if there is an oracle."""
+        if (oracle := self.oracle) is not None:
+            self.learn(
+                oracle.seed_demands() if self.takes_demands else Demands.plain(oracle.seed())
+            )
+
     def simplify(self) -> None:
         """Drop the clauses that hold another. Every demand must be one."""
         self.clauses = self.clauses.simplified()
@@ -125,15 +146,23 @@ class Incumbent:
         if (self.clauses.hits(chosen) < self.demands).any():
             return False
         # Pruning goes from last to first, so this drops the dearest items by preference.
-        chosen = sorted(chosen, key=lambda item: self.costs[item])
-        if self.oracle is None:
+        items = np.array(chosen, np.int64)
+        chosen = items[np.argsort(self.costs[items], kind="stable")].tolist()
+        oracle = self.oracle
+        if oracle is None:
             self.record(greedy.prune(chosen, self.clauses))
             return True
-        missed = self.oracle.missed(chosen, _LEARNED_AT_ONCE).clauses
-        if len(missed):
-            self.learn(Demands.plain(missed))
+        if self.takes_demands:
+            missed = oracle.unmet_demands(chosen, _LEARNED_AT_ONCE)
+        else:
+            missed = Demands.plain(oracle.missed(chosen, _LEARNED_AT_ONCE).clauses)
+        if len(missed.clauses):
+            self.learn(missed)
             return False
-        self.record(greedy.prune(chosen, self.clauses, self.oracle.sufficient))
+        if (held := oracle.held_demands()) is not None:
+            self.record(demand_greedy.prune(chosen, held.clauses, held.needed))
+        else:
+            self.record(greedy.prune(chosen, self.clauses, oracle.sufficient))
         return True
 
     def record(self, reduct: list[int]) -> None:
@@ -141,7 +170,7 @@ class Incumbent:
         if self.max_size is not None and len(reduct) > self.max_size:
             return
         cost = self.cost_of(reduct)
-        if cost < self.upper and bitsets.mask_of(reduct) not in self.blocked:
+        if cost < self.upper and not (self.blocked and bitsets.mask_of(reduct) in self.blocked):
             self.best, self.upper = reduct, cost
 
     def record_greedy(self, start: Sequence[int] = ()) -> None:
@@ -155,11 +184,6 @@ class Incumbent:
             self.learn(Demands.plain(seen))
 
     def bound_by_packing(self) -> None:
-        """Raise the bound by disjoint clauses, each of which needs an item of its own."""
-        clauses = self.clauses.shortest().words
-        bound = 0
-        while len(clauses):
-            mask = bitsets.to_mask(clauses[0])
-            bound += int(self.costs[bitsets.members_of(mask)].min())
-            clauses = clauses[~bitsets.meeting(clauses, mask)]
-        self.raise_bound(bound)
+        """Raise the bound by clauses that share out the items' costs among themselves."""
+        costs, shift = rounded_down(self.costs, self.upper)
+        self.raise_bound(packing_bound(self.clauses, self.demands, costs) << shift)

@@ -4,6 +4,7 @@ Where the matrix is too large to build, this is the implicit hitting set method:
 the clauses, which gives a lower bound, add those that the answer fails, and repeat.
 """
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -12,20 +13,23 @@ import numpy as np
 
 from reducta.common.status import Status
 from reducta.engines import policy
+from reducta.engines.assistance import Assistant, Listener, Standing
 from reducta.engines.incumbent import NOTHING_IS_ENOUGH, Incumbent
-from reducta.engines.local_search import LocalSearch
 from reducta.engines.parallel.workers import Workers
-from reducta.engines.running import LOCAL_SEARCH_TURN, settle
+from reducta.engines.running import settle
 from reducta.engines.weights import are_weighted
 from reducta_encodings.kinds.encoding import Encoding
 from reducta_encodings.presolve import greedy
 from reducta_encodings.presolve.pipeline import Component, Presolved, presolve
+from reducta_encodings.presolve.shrinking import Shrunk, shrink
 from reducta_encodings.runtime.errors import Stopped
 from reducta_encodings.runtime.kernels import Array
-from reducta_encodings.runtime.watch import poll
+from reducta_encodings.runtime.watch import Progress, Watch, poll
 from reducta_encodings.sets import bitsets
-from reducta_encodings.sets.matrix import Demands
 from reducta_encodings.sets.store import ClauseStore, DenseStore
+
+# About how many seconds a round takes apart from its proofs: to simplify, presolve and check.
+_ROUND_EFFORT = 0.02
 
 
 class Optimum(NamedTuple):
@@ -47,22 +51,14 @@ class Optimum(NamedTuple):
 
 @dataclass(frozen=True)
 class _Request:
-    """The arguments of `find_minimum`, apart from the encoding."""
+    """The arguments of `find_minimum` that every stage needs, and who is told how it stands."""
 
     costs: Array
     max_size: int | None
     engine: str
     workers: Workers
     good_enough: int
-
-    def outcome(self, reduct: list[int] | None, lower: int, proved: bool, engine: str) -> Optimum:
-        if proved:
-            status = Status.NO if reduct is None else Status.COMPLETE
-        elif reduct is not None and self.costs[reduct].sum() <= self.good_enough:
-            status = Status.LIMITED
-        else:
-            status = Status.STOPPED
-        return Optimum(reduct, lower, status, engine)
+    listener: Listener
 
 
 def find_minimum(
@@ -72,8 +68,11 @@ def find_minimum(
     engine: str,
     workers: Workers,
     good_enough: int = NOTHING_IS_ENOUGH,
+    priced: Callable[[int], int | float] = int,
 ) -> Optimum:
     """A cheapest reduct or, after a stop, the best so far with a true lower bound.
+
+    It starts from the reduct that `heuristic` gives, and so is never worse than that.
 
     Args:
         encoding: What a reduct must do.
@@ -82,17 +81,40 @@ def find_minimum(
         engine: An engine's name, or `auto`.
         workers: Where tasks may run.
         good_enough: The first reduct of at most this cost ends the work, with no proof.
+        priced: Turns a total of `costs` into the cost that progress shows.
 
     Raises:
         InputError: If no engine has that name.
     """
-    request = _Request(costs, max_size, engine, workers, good_enough)
-    try:
+    nothing = DenseStore(bitsets.empty(encoding.items), encoding.items)
+    whole = Incumbent(nothing, costs, max_size, encoding)
+    whole.good_enough = good_enough
+
+    def show(standing: Standing) -> None:
+        whole.raise_bound(standing.lower)
+        cost = None if whole.best is None else priced(whole.upper)
+        if standing.upper is not None and standing.upper < whole.upper:
+            cost = priced(standing.upper)
+        poll(Progress("Looking for a minimum", cost=cost, bound=priced(whole.lower)))
+
+    request = _Request(costs, max_size, engine, workers, good_enough, show)
+    with suppress(Stopped):
+        whole.record(greedy.reduct(encoding, costs))
+        whole.raise_bound(int(np.sort(costs)[: encoding.least_size()].sum()))
+        show(Standing(None, 0, 0.0))
         if encoding.build_if_compact() is None:
-            return _without_matrix(encoding, request)
-        return _with_matrix(encoding.build_matrix().clauses, request)
-    except Stopped:
-        return Optimum(None, 0, Status.STOPPED, engine)
+            engine = policy.choose(engine, policy.MinimizingWithoutMatrix(whole)).name
+            _without_matrix(whole, request)
+        else:
+            reduct, lower, engine = _with_matrix(encoding.build_matrix().clauses, request)
+            if reduct is not None:
+                whole.record(reduct)
+            whole.raise_bound(whole.upper if lower is None else lower)
+    if whole.settled:
+        status = Status.NO if whole.best is None else Status.COMPLETE
+    else:
+        status = Status.LIMITED if whole.done else Status.STOPPED
+    return Optimum(whole.best, whole.lower, status, engine)
 
 
 def presolve_for_minimum(clauses: ClauseStore, costs: Array, max_size: int | None) -> Presolved:
@@ -107,79 +129,108 @@ def costs_in(component: Component, costs: Array) -> Array:
     return costs[[group[0] for group in component.twins]]
 
 
-def _with_matrix(clauses: ClauseStore, request: _Request) -> Optimum:
+class _Solved(NamedTuple):
+    """The end of the work on some clauses.
+
+    Attributes:
+        reduct: The best that was found within the limits, if any.
+        lower: The bound, or None if there is proved to be no reduct within the limits.
+        engine: The name of the last engine that ran.
+    """
+
+    reduct: list[int] | None
+    lower: int | None
+    engine: str
+
+
+def _with_matrix(clauses: ClauseStore, request: _Request) -> _Solved:
+    """Presolve, settle the components, and put their answers together, also after a stop."""
     costs, max_size = request.costs, request.max_size
     # With no size limit, items that cost nothing are all taken at first, and pruned at the end.
     free = np.flatnonzero(costs == 0).tolist() if max_size is None else []
-    unmet = clauses.rows(clauses.hits(free) == 0)
-    presolved = presolve_for_minimum(unmet, costs, max_size)
+    shrunk = Shrunk(clauses.rows(clauses.hits(free) == 0) if free else clauses)
+    if not policy.suits_bitsets(shrunk.clauses, costs):
+        shrunk = shrink(shrunk.clauses, costs, size_limited=max_size is not None)
+    presolved = presolve_for_minimum(shrunk.clauses, costs, max_size)
     chosen = [group[0] for group in presolved.forced]
-    forced_cost = int(costs[chosen].sum())
-    room = None if max_size is None else max(0, max_size - len(chosen))
-    incumbents = [
-        Incumbent.started(each.clauses, costs_in(each, costs), room)
-        for each in presolved.components
-    ]
-    used = _settle_all(incumbents, presolved, forced_cost, request)
+    paid = [*shrunk.paid, *chosen]
+    room = None if max_size is None else max_size - len(paid)
+    if room is not None and room < 0:
+        return _Solved(None, None, request.engine)
+    incumbents = []
+    for component in presolved.components:
+        poll()
+        incumbents.append(Incumbent.started(component.clauses, costs_in(component, costs), room))
+    paid_cost = int(costs[paid].sum())
+    used = _settle_all(incumbents, presolved, paid_cost, request)
 
-    lower = forced_cost + sum(incumbent.lower for incumbent in incumbents)
-    proved = all(incumbent.settled for incumbent in incumbents)
+    lower = paid_cost + sum(incumbent.lower for incumbent in incumbents)
     for component, incumbent in zip(presolved.components, incumbents, strict=True):
         if incumbent.best is None:
-            return request.outcome(None, lower, incumbent.settled, used)
+            return _Solved(None, None if incumbent.settled else lower, used)
         chosen += [component.twins[item][0] for item in incumbent.best]
-    if max_size is not None and len(chosen) > max_size:
-        return request.outcome(None, lower, proved, used)
-    if free:
+    chosen = shrunk.restored(chosen)
+    if free or shrunk.folds or shrunk.taken:
         chosen = greedy.prune(chosen + free, clauses)
-    return request.outcome(chosen, lower, proved, used)
+    return _Solved(chosen, lower, used)
 
 
 def _settle_all(
-    incumbents: list[Incumbent], presolved: Presolved, forced_cost: int, request: _Request
+    incumbents: list[Incumbent], presolved: Presolved, paid: int, request: _Request
 ) -> str:
-    """Work on each component in turn, until a stop. Returns the name of the last engine."""
+    """Prove each component in turn, until a stop. Returns the name of the last engine."""
+
+    def listener(standing: Standing) -> None:
+        upper = None if standing.upper is None else paid + standing.upper
+        request.listener(Standing(upper, paid + standing.lower, standing.effort))
+
     for_all = policy.choose(request.engine, policy.Minimizing(presolved.components))
-    # Local search helps where the problem is large and the user has named no engine.
-    assisted = for_all is None
-    used = request.engine if for_all is None else for_all.name
     first_fit = request.good_enough != NOTHING_IS_ENOUGH
+    is_long = any(not policy.suits_bitsets(each.clauses, each.costs) for each in incumbents)
+    eager = for_all is None and (first_fit or is_long)
+    assistant = Assistant(incumbents, listener, request.workers, eager)
+    used = request.engine if for_all is None else for_all.name
     with suppress(Stopped):
-        if first_fit and assisted:
-            # An easy gain in one component may spare another a proof.
-            for incumbent in incumbents:
-                LocalSearch(incumbent).run(LOCAL_SEARCH_TURN)
+        assistant.report()
         for incumbent in incumbents:
             if first_fit:
                 others = sum(each.upper for each in incumbents) - incumbent.upper
-                incumbent.good_enough = request.good_enough - forced_cost - others
+                incumbent.good_enough = request.good_enough - paid - others
             engine = for_all or policy.choose(request.engine, policy.MinimizingComponent(incumbent))
             used = engine.name
-            settle(incumbent, engine, request.workers, assisted)
+            settle(incumbent, engine, request.workers, assistant)
     return used
 
 
-def _without_matrix(encoding: Encoding, request: _Request) -> Optimum:
-    nothing = DenseStore(bitsets.empty(encoding.items), encoding.items)
-    incumbent = Incumbent(nothing, request.costs, request.max_size, encoding)
-    incumbent.good_enough = request.good_enough
-    engine = policy.choose(request.engine, policy.MinimizingWithoutMatrix())
-    with suppress(Stopped):
-        incumbent.record_greedy()
-        incumbent.learn(Demands.plain(encoding.seed()))
-        incumbent.bound_by_packing()
-        if learner := policy.choose(request.engine, policy.Learning(incumbent)):
-            settle(incumbent, learner, request.workers)
-        while not incumbent.done:
-            _solve_a_round(incumbent, replace(request, engine=engine.name))
-            poll()
-    return request.outcome(incumbent.best, incumbent.lower, incumbent.settled, engine.name)
+def _without_matrix(whole: Incumbent, request: _Request) -> None:
+    """Work until the incumbent is done, on the clauses that its oracle gives."""
+    engine = policy.choose(request.engine, policy.MinimizingWithoutMatrix(whole))
+    whole.takes_demands = (
+        engine.takes_demands and whole.oracle is not None and whole.oracle.has_demands
+    )
+    whole.learn_seed()
+    whole.bound_by_packing()
+    assistant = Assistant([whole], request.listener, eager=whole.takes_demands)
+    if policy.choose(request.engine, policy.Learning(whole)):
+        settle(whole, engine, request.workers, assistant)
+    while not whole.done:
+        _solve_a_round(whole, request, assistant)
+        assistant.after(_ROUND_EFFORT)
 
 
-def _solve_a_round(incumbent: Incumbent, request: _Request) -> None:
+def _solve_a_round(whole: Incumbent, request: _Request, assistant: Assistant) -> None:
     """Minimize on the clauses known so far. The answer is a reduct, or shows more clauses."""
-    incumbent.simplify()
-    relaxed = _with_matrix(incumbent.clauses, request)
-    incumbent.raise_bound(incumbent.upper if relaxed.status is Status.NO else relaxed.lower)
-    if relaxed.reduct is not None and not incumbent.settled and not incumbent.offer(relaxed.reduct):
-        incumbent.record_greedy(relaxed.reduct)
+    watch = Watch.within(None)
+
+    def listener(standing: Standing) -> None:
+        whole.raise_bound(standing.lower)
+        assistant.after(standing.effort)
+        watch.cancelled = whole.done
+        poll()
+
+    whole.simplify()
+    with suppress(Stopped), watch.active():
+        relaxed = _with_matrix(whole.clauses, replace(request, listener=listener))
+        whole.raise_bound(whole.upper if relaxed.lower is None else relaxed.lower)
+        if relaxed.reduct is not None and not whole.done and not whole.offer(relaxed.reduct):
+            whole.record_greedy(relaxed.reduct)

@@ -14,7 +14,10 @@ from reducta.engines import registry
 from reducta.engines.incumbent import Incumbent
 from reducta.engines.protocol import Engine
 from reducta.engines.registry import ILP, SAT, SEARCH
+from reducta.engines.weights import are_weighted
 from reducta_encodings.presolve.pipeline import Component
+from reducta_encodings.runtime.kernels import Array
+from reducta_encodings.sets.store import ClauseStore
 
 # From this share of the items in the average clause, the linear relaxation is weak and cores are
 # large, while each item that the search chooses leaves far fewer clauses unmet.
@@ -30,8 +33,16 @@ _FEW_REDUCTS = 10_000
 _FEW_LISTS = 30
 # With at most this many items a clause is one machine word, where the search is at its fastest.
 _ONE_WORD = 64
-# Clauses of up to this mean length give MaxSAT small cores, as in vertex cover.
-_SHORT_CLAUSE = 4
+# Clauses of up to this mean length give MaxSAT small cores, as in vertex cover and domination.
+_SHORT_CLAUSE = 8
+# Up to this mean length MaxSAT may still win where prices do not, so it gets a share of the time.
+_FAIRLY_SHORT_CLAUSE = 16
+# In a graph of up to this many vertices, a search for independent sets ends within minutes.
+_SMALL_GRAPH = 320
+# Prices need some bits below the unit of the costs, and have only so many in all.
+_DEAREST_PRICED = 1 << 22
+# Below this density a step of local search is quicker on lists than on bitsets.
+_WALKED_ON_LISTS = 0.05
 # Presolve works on the shortest clauses. This many for each item are a fair sample of those.
 _SHORTEST_PER_ITEM = 4
 
@@ -68,6 +79,8 @@ class MinimizingComponent(NamedTuple):
 
 class MinimizingWithoutMatrix(NamedTuple):
     """Minimize where the clauses are too many to build, and are found as they are needed."""
+
+    incumbent: Incumbent
 
 
 class Learning(NamedTuple):
@@ -119,25 +132,71 @@ def choose(requested: str, task: Task | OptionalTask) -> Engine | None:
         case MinimizingComponent(incumbent):
             if named:
                 return named
-            if incumbent.items <= _ONE_WORD or incumbent.density >= DENSE:
+            if suits_bitsets(incumbent.clauses, incumbent.costs) or is_small_graph(incumbent):
                 return SEARCH
             # Unequal costs split MaxSAT's cores again and again, but do not trouble a relaxation.
-            short = incumbent.density * incumbent.items <= _SHORT_CLAUSE
-            return SAT if short and not incumbent.weighted else ILP
-        case MinimizingWithoutMatrix():
-            # A matrix that is too large to build comes from many objects, and so is dense.
-            return named or SEARCH
+            if _mean_size(incumbent) <= _SHORT_CLAUSE and not incumbent.weighted:
+                return SAT
+            return SEARCH if can_price(incumbent) else ILP
+        case MinimizingWithoutMatrix(incumbent):
+            # A matrix that is too large to build comes from many objects, and so is dense. But if
+            # some objects are close, their short clauses make the relaxation strong.
+            has_demands = incumbent.oracle is not None and incumbent.oracle.has_demands
+            return named or (ILP if has_demands else SEARCH)
         case Learning(incumbent):
             # Rounds pay where presolve can shrink each: with short clauses, or with free items.
-            engine = choose(requested, MinimizingWithoutMatrix())
-            suits = engine.learns_clauses and incumbent.costs.all() and _stays_dense(incumbent)
-            return engine if suits else None
+            engine = choose(requested, MinimizingWithoutMatrix(incumbent))
+            suits = incumbent.takes_demands or (incumbent.costs.all() and _stays_dense(incumbent))
+            return engine if engine.learns_clauses and suits else None
         case Confirming(incumbent):
             # With blocked reducts the tree goes on, because the search cannot look past them.
             engine = choose(requested, MinimizingComponent(incumbent))
             return None if incumbent.blocked or engine is ILP else engine
         case _:
             assert_never(task)
+
+
+def suits_bitsets(clauses: ClauseStore, costs: Array) -> bool:
+    """Whether a minimum is best found by the search on bitsets, to which presolve adds nothing.
+
+    With costs and more items than clauses, most items are too dear to matter, and prices show it.
+    """
+    if clauses.items <= _ONE_WORD:
+        return True
+    return clauses.density >= DENSE and (len(clauses) > clauses.items or not are_weighted(costs))
+
+
+def _is_unhindered(incumbent: Incumbent) -> bool:
+    """Whether every cheaper set that meets the known clauses is a better answer."""
+    limited = incumbent.weighted and incumbent.max_size is not None
+    return incumbent.oracle is None and not incumbent.blocked and not limited
+
+
+def can_price(incumbent: Incumbent) -> bool:
+    """Whether the search by prices can take this question."""
+    return _is_unhindered(incumbent) and incumbent.costs.max() < _DEAREST_PRICED
+
+
+def is_small_graph(incumbent: Incumbent) -> bool:
+    """Whether this is the vertex cover of a small graph, with no costs."""
+    is_graph = not incumbent.weighted and bool((incumbent.clauses.sizes == 2).all())
+    return is_graph and incumbent.items <= _SMALL_GRAPH and _is_unhindered(incumbent)
+
+
+def suits_cores(incumbent: Incumbent) -> bool:
+    """Whether MaxSAT should have a share of the time, where another prover leads."""
+    return _mean_size(incumbent) <= _FAIRLY_SHORT_CLAUSE
+
+
+def walks_on_lists(incumbent: Incumbent) -> bool:
+    """Whether local search should work on lists, and not on bitsets."""
+    clauses = incumbent.clauses
+    is_wide = len(clauses) <= clauses.items and not suits_bitsets(clauses, incumbent.costs)
+    return incumbent.oracle is None and (clauses.density < _WALKED_ON_LISTS or is_wide)
+
+
+def _mean_size(incumbent: Incumbent) -> float:
+    return incumbent.clauses.entries / len(incumbent.clauses)
 
 
 def _is_small(components: Sequence[Component]) -> bool:

@@ -19,6 +19,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
 if TYPE_CHECKING:
+    from reducta.engines.assistance import Assistant
     from reducta.engines.incumbent import Incumbent
     from reducta.engines.parallel.workers import Workers
     from reducta.engines.parts import Limits, Lister
@@ -40,7 +41,9 @@ class ListerFactory(Protocol):
 class Minimizer(Protocol):
     """A function that finds a cheapest reduct of one component, and proves it."""
 
-    def __call__(self, incumbent: "Incumbent", workers: "Workers", assisted: bool, /) -> None:
+    def __call__(
+        self, incumbent: "Incumbent", workers: "Workers", assistant: "Assistant", /
+    ) -> None:
         """Work until `incumbent.done`.
 
         The question is in the incumbent: `clauses`, `costs` and `max_size`. So is the answer. Hand
@@ -52,8 +55,9 @@ class Minimizer(Protocol):
         Args:
             incumbent: It is not yet done, and may already hold a reduct and a bound.
             workers: Where tasks may run. An engine is free to ignore them.
-            assisted: Whether local search may take turns with the engine. It is False where the
-                user has named the engine. An engine is free to ignore it.
+            assistant: Call its `after` with the effort of each stretch of work. It polls, shows
+                progress, and lets local search and the bounds have their share of the time. An
+                engine is free to ignore it.
         """
 
 
@@ -73,6 +77,8 @@ class Engine:
         takes_blocked: The minimizer looks past the reducts in `Incumbent.blocked`.
         learns_clauses: The minimizer goes on rightly when `Incumbent.offer` refuses a set and adds
             clauses. If not, a problem with no matrix is solved in rounds, each on fixed clauses.
+        takes_demands: The minimizer, which must learn clauses, heeds `Incumbent.demands`. If not,
+            it gets the plain clauses that its answers fail.
     """
 
     name: str
@@ -83,3 +89,4 @@ class Engine:
     gains_from_threads: bool = False
     takes_blocked: bool = False
     learns_clauses: bool = False
+    takes_demands: bool = False

@@ -4,20 +4,19 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from reducta.engines.assistance import Assistant
 from reducta.engines.incumbent import Incumbent
-from reducta.engines.parallel.schedule import Job, Schedule
+from reducta.engines.parallel.schedule import LISTING_EFFORT, Job, Schedule
 from reducta.engines.parallel.workers import Workers
 from reducta.engines.parts import Limits, Lister, Part, whole
 from reducta.engines.protocol import Engine
 from reducta_encodings.runtime.errors import InputError
 from reducta_encodings.runtime.kernels import Array
-from reducta_encodings.runtime.watch import Progress, poll
 from reducta_encodings.sets import bitsets
 from reducta_encodings.sets.store import ClauseStore
 
-PROVING = Progress("Proving a minimum")
-# A turn of local search, in seconds of effort. It is short, so that a proof is hardly held up.
-LOCAL_SEARCH_TURN = 0.02
+# About how many seconds any engine takes to start on a component.
+_EFFORT_TO_START = 0.001
 
 
 class _Filtered:
@@ -65,28 +64,35 @@ def workers_of(engine: Engine, workers: Workers) -> Workers:
     return workers if engine.gains_from_threads or workers.remote else Workers()
 
 
-def settle(incumbent: Incumbent, engine: Engine, workers: Workers, assisted: bool = False) -> None:
+def settle(
+    incumbent: Incumbent, engine: Engine, workers: Workers, assistant: Assistant | None = None
+) -> None:
     """Work until the incumbent is done.
 
     Args:
         incumbent: The question, which takes the answer too.
         engine: Any engine, even one that only lists.
         workers: Where tasks may run.
-        assisted: Whether local search may take turns with the engine.
+        assistant: What takes turns with the engine; by default, one for this incumbent alone.
 
     Raises:
         Stopped: If the time runs out. The incumbent's reduct and bound are then still true.
     """
     if incumbent.done:
         return
-    poll(PROVING)
+    assistant = assistant or Assistant([incumbent])
+    assistant.after(_EFFORT_TO_START)
+    if incumbent.done:
+        return
     if engine.minimizer is None:
-        _minimize_by_listing(incumbent, engine, workers)
+        _minimize_by_listing(incumbent, engine, workers, assistant)
     else:
-        engine.minimizer(incumbent, workers, assisted)
+        engine.minimizer(incumbent, workers, assistant)
 
 
-def _minimize_by_listing(incumbent: Incumbent, engine: Engine, workers: Workers) -> None:
+def _minimize_by_listing(
+    incumbent: Incumbent, engine: Engine, workers: Workers, assistant: Assistant
+) -> None:
     """List the reducts that beat the best so far, and tighten the limit at each find."""
 
     def cheaper() -> Job:
@@ -97,9 +103,9 @@ def _minimize_by_listing(incumbent: Incumbent, engine: Engine, workers: Workers)
     for outcome in schedule.outcomes():
         for reduct in bitsets.to_lists(outcome.found):
             incumbent.record(reduct)
+        assistant.after(LISTING_EFFORT)
         if incumbent.done:
             return
         if len(outcome.found):
             schedule.amend(cheaper())
-        poll(PROVING._replace(share=schedule.share_done()))
     incumbent.raise_bound(incumbent.upper)

@@ -10,6 +10,7 @@ the rise in the bound that fixing an item has brought so far.
 """
 
 import heapq
+from collections.abc import Iterator
 from itertools import count
 from typing import NamedTuple
 
@@ -22,10 +23,6 @@ from reducta_encodings.runtime.watch import poll
 
 # A value this close to 0 or 1 is whole within HiGHS's tolerance, and not worth branching on.
 _WHOLE = 1e-6
-# A model of the time taken, in seconds. Unlike the clock, it makes a run repeat exactly.
-_SOLVE_SECONDS, _ENTRY_SECONDS, _PIVOT_SECONDS = 4e-4, 3e-8, 3e-8
-# A pivot visits every row and column, but of a sparse model's entries only about one in this many.
-_ENTRIES_PER_VISIT = 8
 # Strong branching: both sides of an item with no pseudocosts yet are solved on trial. That takes
 # two solves, so it is done for at most this many items a node.
 _TRIALS = 6
@@ -50,39 +47,45 @@ class BranchAndBound:
         self._serials = count()
         self._rises = np.zeros((2, incumbent.items))  # summed, for fixing each item to 0 and to 1
         self._times_fixed = np.zeros((2, incumbent.items))
-        self._solves = 0
+        self._effort = 0.0
         self._open: list[_Node] = []
         everything = np.ones(incumbent.items, np.bool_)
         self._diving: _Node | None = self._node(incumbent.lower, 0.0, ~everything, everything)
 
-    def solve_root(self) -> None:
-        """Raise the bound to that of the whole relaxation, and offer its solution, rounded up."""
-        everything = np.ones(self._incumbent.items, np.bool_)
-        while not self._incumbent.done:
-            poll()
+    def bounding(self) -> Iterator[float]:
+        """Raise the bound to that of the whole relaxation, and offer its solution, rounded up.
+
+        Yields the effort of each solve.
+        """
+        incumbent, everything = self._incumbent, np.ones(self._incumbent.items, np.bool_)
+        while not incumbent.done:
             solution = self._relaxation.solve(~everything, everything)
-            self._incumbent.raise_bound(solution.bound)
-            if solution.finished:
-                self._incumbent.offer(np.flatnonzero(solution.values > _WHOLE).tolist())
+            incumbent.raise_bound(solution.bound)
+            yield self._effort_since()
+            rounded_up = solution.values > _WHOLE
+            if solution.finished and self._is_last_word(rounded_up):
                 return
 
-    def run(self, effort: float) -> None:
-        """Work for about `effort` seconds, raising the incumbent's bound as nodes close."""
-        incumbent, until = self._incumbent, self._spent() + effort
-        while not incumbent.done and self._spent() < until:
-            poll()
+    def proving(self) -> Iterator[float]:
+        """Work until the incumbent is done, raising its bound. Yields the effort of each node."""
+        incumbent = self._incumbent
+        while not incumbent.done:
             self._diving = self._expand(self._diving or heapq.heappop(self._open))
             bounds = [self._open[0].bound] if self._open else []
             if self._diving is not None:
                 bounds.append(self._diving.bound)
             incumbent.raise_bound(min(bounds, default=incumbent.upper))
+            yield self._effort_since()
 
-    def _spent(self) -> float:
-        relaxation, incumbent = self._relaxation, self._incumbent
-        visits = len(incumbent.clauses) + incumbent.items + relaxation.entries / _ENTRIES_PER_VISIT
-        pivot = _PIVOT_SECONDS * visits
-        solve = _SOLVE_SECONDS + _ENTRY_SECONDS * relaxation.entries
-        return self._solves * solve + relaxation.iterations * pivot
+    def _effort_since(self) -> float:
+        """The effort since this was last asked."""
+        before, self._effort = self._effort, self._relaxation.effort
+        return self._effort - before
+
+    def _is_last_word(self, solution: Array) -> bool:
+        """Offer the flagged items. False if they fail clauses, which the model takes in."""
+        sufficient = self._incumbent.offer(np.flatnonzero(solution).tolist())
+        return sufficient or not self._relaxation.take_in_unmet(solution.astype(np.float64))
 
     def _node(
         self,
@@ -96,7 +99,6 @@ class BranchAndBound:
 
     def _solve(self, chosen: Array, free: Array) -> Solution | None:
         """None if no set at all is left."""
-        self._solves += 1
         if self._relaxation.impossible(chosen, free):
             return None
         return self._relaxation.solve(chosen, free)
@@ -125,7 +127,8 @@ class BranchAndBound:
         if len(fractional):
             item = self._best_branch(fractional, solution, chosen, free)
         else:
-            incumbent.offer(np.flatnonzero(chosen | (free & (values > 0.5))).tolist())
+            if not self._is_last_word(chosen | (free & (values > 0.5))):
+                return node._replace(bound=bound, branch=None)
             if bound >= incumbent.upper or not free.any():
                 return None
             # The solution is whole, but the rounded bound falls short of its cost. With the dearest

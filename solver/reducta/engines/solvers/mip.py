@@ -50,6 +50,7 @@ def improve(incumbent: Incumbent) -> None:
             [cost / unit for cost in costs],
             incumbent.max_size,
             incumbent.blocked,
+            incumbent.demands,
         )
         program.solve(
             _Highs(

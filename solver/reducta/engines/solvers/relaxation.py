@@ -6,6 +6,9 @@ negative reduced costs. This is weak duality, and it holds whatever the prices a
 suggests prices: they are rounded to integers, and the bound is worked out exactly. A rounding
 error can weaken a bound, but never make it false. The idea is Neumaier and Shcherbina's ("Safe
 bounds in linear and mixed-integer linear programming", 2004).
+
+Where the clauses far outnumber the items, few of them bind. So the model starts on the shortest,
+and takes in the others as its solutions fall short of them.
 """
 
 from typing import NamedTuple
@@ -16,6 +19,8 @@ import numpy as np
 from reducta.engines.incumbent import Incumbent
 from reducta_encodings.runtime.kernels import Array
 from reducta_encodings.sets import bitsets
+from reducta_encodings.sets.lists import Lists
+from reducta_encodings.sets.store import flags_of
 
 # HiGHS's tolerances are absolute, so it gets costs scaled to at most 2**10.
 _COST_BITS = 10
@@ -24,9 +29,19 @@ _PENALTY_BITS = 10
 # Costs are scaled anew once the dearest free item has fallen this many bits below the scale.
 _RESCALE_BITS = 8
 # A long solve returns this often, so that it can be stopped. The next call goes on from there.
-_SLICE_SECONDS = 0.25
+_SLICE_SECONDS = 0.1
 # Two sums of this many bits can be added or subtracted in an `int64`.
 _SUM_BITS = 61
+# The model starts on this many clauses for each item and, where they are long, on no more than
+# this many entries, unless that is about all. It takes in up to this many more at a time.
+_FIRST_CLAUSES_PER_ITEM, _FIRST_ENTRIES = 10, 30_000
+_ADDED_AT_ONCE = 50
+# A solution that is this near to a clause's demand meets it, as far as HiGHS can tell.
+_SHORTFALL = 1e-5
+# A model of the time taken, in seconds. Unlike the clock, it makes a run repeat exactly.
+_SOLVE_SECONDS, _ENTRY_SECONDS, _PIVOT_SECONDS, _CHECK_SECONDS = 4e-4, 3e-8, 3e-8, 2e-9
+# A pivot visits every row and column, but of a sparse model's entries only about one in this many.
+_ENTRIES_PER_VISIT = 8
 
 
 class Solution(NamedTuple):
@@ -38,7 +53,7 @@ class Solution(NamedTuple):
         useless: The free items that none of those holds. Exact.
         values: HiGHS's value for each item, from 0 to 1. Only a guide.
         estimate: The bound before it was rounded up. Only a guide.
-        finished: False if the solve ran out of its slice of time.
+        finished: False if the solve ran out of its slice of time, or has taken in more clauses.
     """
 
     bound: int
@@ -54,103 +69,140 @@ def _times_power_of_two(number: int, exponent: int) -> int:
     return number << exponent if exponent >= 0 else number >> -exponent
 
 
-def _run_sums(values: Array, starts: Array) -> Array:
-    """The sum of `values[starts[i]:starts[i + 1]]` for each i. A run may be empty."""
-    totals = np.zeros(len(values) + 1, np.int64)
-    np.cumsum(values, out=totals[1:])
-    return np.diff(totals[starts])
+def _pivot_seconds(items: int, rows: int, entries: int) -> float:
+    return _PIVOT_SECONDS * (items + rows + entries / _ENTRIES_PER_VISIT)
+
+
+def _first_clauses(incumbent: Incumbent) -> Array:
+    """The places of the clauses that the model starts on."""
+    clauses = incumbent.clauses
+    shortest = np.argsort(clauses.sizes, kind="stable")[: _FIRST_CLAUSES_PER_ITEM * clauses.items]
+    if clauses.sparse or (incumbent.oracle is None and len(clauses) <= clauses.items):
+        return shortest
+    few: Array = shortest[np.cumsum(clauses.sizes[shortest]) <= _FIRST_ENTRIES]
+    return few
+
+
+def expected_effort(incumbent: Incumbent) -> float:
+    """About how many seconds the first solve takes: a pivot for each item or clause that binds."""
+    sizes = incumbent.clauses.sizes[_first_clauses(incumbent)]
+    pivot = _pivot_seconds(incumbent.items, len(sizes), int(sizes.sum()))
+    return pivot * min(incumbent.items, len(sizes))
 
 
 class Relaxation:
     """One HiGHS model, whose basis carries over from each solve to the next.
 
-    Its rows are the clauses, each of which needs one item, and then the *limits*, each of which
-    allows only so many: the size limit, and one for each blocked reduct.
+    Its rows are the *limits*, each of which allows only so many items: the size limit, and one for
+    each blocked reduct. Then come the clauses that it has taken in, each with its demand.
 
     Attributes:
-        iterations: The simplex iterations so far.
-        entries: The size of the model, as items summed over the rows.
+        effort: About how many seconds all the solves have taken.
     """
 
     def __init__(self, incumbent: Incumbent) -> None:
         self._incumbent = incumbent
+        self.effort = 0.0
         items = incumbent.items
         limits = {reduct: reduct.bit_count() - 1 for reduct in incumbent.blocked}
         if incumbent.max_size is not None and incumbent.max_size < items:
             limits[(1 << items) - 1] = incumbent.max_size
-        self._clauses = len(incumbent.clauses)
-        rows = np.concatenate([incumbent.clauses.words, bitsets.from_masks(limits, items)])
-        self._right_sides = np.array([1] * self._clauses + list(limits.values()), np.int64)
-        self._row_starts, self._row_items = bitsets.to_sparse(rows)
-        self._item_starts, self._item_rows = bitsets.to_sparse(bitsets.transpose(rows, items))
-        self.entries = len(self._row_items)
-        self.iterations = 0
-
-        # The bits of a cost in the integer check, chosen so that no sum there can overflow.
-        penalty_bits = _PENALTY_BITS if limits else 0
-        self._bits = _SUM_BITS - (self.entries + items).bit_length() - penalty_bits
+        self._limits = len(limits)
+        self._rows = self._columns = Lists.of([])
+        self._right_sides = np.zeros(0, np.int64)
+        self._taken_in = np.zeros(0, np.int64)
+        self._bits = 0
         self._scale: int | None = None
         self._scaled_costs = np.zeros(items, np.int64)
         self._low, self._high = np.zeros(items), np.ones(items)
-        self._highs = self._model(len(limits))
 
-    def _model(self, limits: int) -> highspy.Highs:
-        highs = highspy.Highs()
+        self._highs = highs = highspy.Highs()
         highs.silent()
         highs.setOptionValue("presolve", "off")  # it would throw the basis away at every solve
         # The simplex method is serial. Asking for one thread would make every solve fail in a
         # program that has run HiGHS with more.
         highs.setOptionValue("solver", "simplex")
-        highs.addVars(len(self._low), self._low, self._high)
-        is_clause = np.arange(len(self._right_sides)) < self._clauses
-        highs.addRows(
-            len(is_clause),
-            np.where(is_clause, 1.0, -np.inf),
-            np.where(is_clause, np.inf, self._right_sides),
-            self.entries,
-            self._row_starts[:-1].astype(np.int32),
-            self._row_items,
-            np.ones(self.entries),
-        )
+        highs.addVars(items, self._low, self._high)
+        if limits:
+            rows = Lists(*bitsets.to_sparse(bitsets.from_masks(limits, items)))
+            self._add_rows(rows, np.array(list(limits.values())), at_most=True)
         penalty = 2.0 ** (_COST_BITS + _PENALTY_BITS)
-        for row in range(self._clauses, self._clauses + limits):
+        for row in range(self._limits):
             highs.addCol(penalty, 0, np.inf, 1, np.array([row], np.int32), np.array([-1.0]))
-        return highs
+        self._take_in(_first_clauses(incumbent))
+
+    def _add_rows(self, rows: Lists, right_sides: Array, at_most: bool = False) -> None:
+        unbounded, entries = np.full(len(right_sides), np.inf), len(rows.members)
+        low, high = (-unbounded, right_sides) if at_most else (right_sides, unbounded)
+        starts = rows.starts[:-1].astype(np.int32)
+        self._highs.addRows(len(low), low, high, entries, starts, rows.members, np.ones(entries))
+        self._rows = Lists.joined([self._rows, rows])
+        self._right_sides = np.concatenate([self._right_sides, right_sides])
+
+    def _take_in(self, places: Array) -> None:
+        """Add the incumbent's clauses at these places."""
+        incumbent = self._incumbent
+        self._add_rows(incumbent.clauses.rows(places).lists, incumbent.demands[places])
+        self._taken_in = np.concatenate([self._taken_in, places])
+        self._columns = self._rows.transposed(incumbent.items)
+        # The bits of a cost in the integer check, chosen so that no sum there can overflow.
+        bits = _SUM_BITS - (len(self._rows.members) + incumbent.items).bit_length()
+        if self._limits:
+            bits -= _PENALTY_BITS
+        if bits != self._bits:
+            self._bits, self._scale = bits, None
+
+    def take_in_unmet(self, values: Array) -> bool:
+        """Add the clauses that these values fall furthest short of. Returns whether any were."""
+        clauses = self._incumbent.clauses
+        if len(self._taken_in) == len(clauses):
+            return False
+        shortfalls = self._incumbent.demands - clauses.sums(values)
+        self.effort += _CHECK_SECONDS * len(clauses) * np.count_nonzero(values)
+        short = np.flatnonzero((shortfalls > _SHORTFALL) & ~flags_of(self._taken_in, len(clauses)))
+        if len(short):
+            most = (
+                max(_ADDED_AT_ONCE, len(self._taken_in) // 4) if clauses.sparse else _ADDED_AT_ONCE
+            )
+            self._take_in(short[np.argsort(-shortfalls[short], kind="stable")[:most]])
+        return len(short) > 0
 
     def impossible(self, chosen: Array, free: Array) -> bool:
-        """Whether a clause has no item left, or the chosen items already break a limit."""
-        available = _run_sums((chosen | free)[self._row_items], self._row_starts)
-        if not available[: self._clauses].all():
+        """Whether a clause has too few items left, or the chosen items already break a limit."""
+        limits, right_sides = self._limits, self._right_sides
+        if (self._rows.sums(chosen | free) < right_sides)[limits:].any():
             return True
-        limit_starts = self._row_starts[self._clauses :]
-        held = _run_sums(chosen[self._row_items[limit_starts[0] :]], limit_starts - limit_starts[0])
-        return bool((held > self._right_sides[self._clauses :]).any())
+        return bool(limits and (self._rows.sums(chosen) > right_sides)[:limits].any())
 
     def solve(self, chosen: Array, free: Array) -> Solution:
         """Solve with the `chosen` items at 1, the `free` ones open and all others at 0."""
         scale = self._rescale(free)
         self._fix(chosen, free)
-        highs = self._highs
+        highs, entries = self._highs, len(self._rows.members)
         highs.setOptionValue("time_limit", highs.getRunTime() + _SLICE_SECONDS)
         highs.run()
-        self.iterations += max(0, highs.getInfoValue("simplex_iteration_count")[1])
+        pivots = max(0, highs.getInfoValue("simplex_iteration_count")[1])
+        self.effort += _SOLVE_SECONDS + _ENTRY_SECONDS * entries
+        self.effort += pivots * _pivot_seconds(len(free), len(self._right_sides), entries)
         found = highs.getSolution()
         prices = self._whole_prices(np.array(found.row_dual))
 
-        reduced = self._scaled_costs * free - _run_sums(prices[self._item_rows], self._item_starts)
+        reduced = self._scaled_costs * free - self._columns.sums(prices)
         total = int(prices @ self._right_sides + reduced[chosen | (free & (reduced < 0))].sum())
         paid = int(self._incumbent.costs[chosen].sum())
         shift = self._bits - scale
         # To go against the sign of an item's reduced cost adds its size to the total.
         margin = _times_power_of_two(self._incumbent.upper - 1 - paid, shift) - total
         decided = free & (np.abs(reduced) > margin)
+        values = np.resize(np.nan_to_num(found.col_value), len(free))
+        in_time = highs.getModelStatus() != highspy.HighsModelStatus.kTimeLimit
         return Solution(
             bound=paid - _times_power_of_two(-max(0, total), -shift),
             needed=decided & (reduced < 0),
             useless=decided & (reduced > 0),
-            values=np.resize(np.nan_to_num(found.col_value), len(free)),
+            values=values,
             estimate=paid + total * 2.0**-shift,
-            finished=highs.getModelStatus() != highspy.HighsModelStatus.kTimeLimit,
+            finished=in_time and (margin < 0 or not self.take_in_unmet(values)),
         )
 
     def _rescale(self, free: Array) -> int:
@@ -181,7 +233,7 @@ class Relaxation:
     def _whole_prices(self, duals: Array) -> Array:
         """The duals as integers with the signs that the proof needs: limits' are not positive."""
         duals = np.resize(np.nan_to_num(duals), len(self._right_sides))
-        most = 2.0 ** (_COST_BITS + (_PENALTY_BITS if len(duals) > self._clauses else 0))
-        duals[: self._clauses] = duals[: self._clauses].clip(0, most)
-        duals[self._clauses :] = duals[self._clauses :].clip(-most, 0)
+        most = 2.0 ** (_COST_BITS + (_PENALTY_BITS if self._limits else 0))
+        duals[: self._limits] = duals[: self._limits].clip(-most, 0)
+        duals[self._limits :] = duals[self._limits :].clip(0, most)
         return (duals * 2.0 ** (self._bits - _COST_BITS)).astype(np.int64)

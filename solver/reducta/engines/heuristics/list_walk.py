@@ -1,0 +1,324 @@
+"""Improve a reduct by weighted local search on lists. It finds cheap sets, and proves nothing.
+
+This is the clause-weighting scheme of local searches for set cover and vertex cover. The current
+set is kept cheaper than the best so far, so it normally leaves some clauses unmet, and the search
+tries to repair it. Each step raises the weight of one unmet clause, adds the best item of another,
+and removes the items whose loss is least until the set is cheap enough again. A clause that is
+often unmet thus grows heavy enough to pull the search out of a local optimum, with no temperature
+to tune.
+
+Scores are updated as items move, and the chosen items wait in a heap by their loss. So a step
+visits only the clauses of the items that it moves, however large the problem is. Effort is counted
+in such visits, and the random numbers have a fixed seed, so a run repeats.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from reducta.engines.incumbent import Incumbent
+from reducta.engines.weights import rounded_down
+from reducta_encodings.runtime.kernels import Array, at, kernel, sized
+from reducta_encodings.sets.lists import Lists
+from reducta_encodings.sets.store import ClauseStore
+
+# Turns seconds of effort into visits: about what one core makes.
+_VISITS_PER_SECOND = 300_000_000
+# What other work costs, in visits: the fixed part of a step, and mending an item's place.
+_STEP_VISITS = 20
+_HEAP_VISITS = 4
+# A weight rises by 1 at a time from this, so the first steps hardly disturb a good set.
+_FIRST_WEIGHT = 48
+# An item that left in the last step may not come back, or the walk would undo its own moves.
+_TABU_STEPS = 1
+# Stands in for a cost of zero in a division, and makes a free item the best buy.
+_LEAST_COST = 1e-9
+# Park and Miller's "minimal standard" generator, whose products fit in 64 bits.
+_RANDOM_MULTIPLIER = 48271
+_RANDOM_MODULUS = 2**31 - 1
+
+# The columns of `_Walk.facts`, which has a row for each clause, so that a visit reads one place.
+_HITS = 0  # how many chosen items the clause has
+_HITTERS = 1  # the XOR of those items, which is the item itself if there is one
+_WEIGHT = 2
+_PLACE = 3  # where it is in the list `unmet`, if it has no hits
+_FACTS = 4
+
+# The places in `_Walk.state`, which is an array so that kernels can change it.
+_UNMET = 0  # the length of the list `unmet`
+_CHOSEN = 1  # the length of the heap
+_STALE = 2  # the length of the list `stale`
+_COST = 3  # the cost of the chosen items
+_STEP = 4  # the number of the current step
+_RANDOM = 5  # the last random number
+_BELOW = 6  # a set must cost less than this to be a find
+_FOUND = 7  # the length of `found`, or -1 if there is no new find
+_STATE_SIZE = 8
+
+
+class _Walk(NamedTuple):
+    """The state of a local search. `_add` and `_remove_least` keep all this true.
+
+    Attributes:
+        clauses: The items of each clause.
+        holders: The clauses of each item.
+        costs: Each item's cost.
+        inverse_costs: One over each item's cost.
+        facts: For each clause, the numbers from `_HITS` to `_PLACE`.
+        score: For a chosen item its loss: the weight of its critical clauses, which it alone
+            meets. For any other item its gain: the weight of the unmet clauses that it is in.
+        moved: The step at which each item was last added or removed.
+        unmet: The clauses with no hits, in any order.
+        heap: The chosen items as a binary heap, by their keys and then by `moved`.
+        places: Where each chosen item is in the heap.
+        keys: Each chosen item's loss for its cost, when it was last placed in the heap.
+        stale: The chosen items whose loss may have changed since.
+        is_stale: Whether each item is in that list.
+        found: The cheapest set so far that meets every clause.
+        state: The single numbers, from `_UNMET` to `_FOUND`.
+    """
+
+    clauses: Lists
+    holders: Lists
+    costs: Array
+    inverse_costs: Array
+    facts: Array
+    score: Array
+    moved: Array
+    unmet: Array
+    heap: Array
+    places: Array
+    keys: Array
+    stale: Array
+    is_stale: Array
+    found: Array
+    state: Array
+
+
+@kernel
+def _leaves_before(walk: _Walk, item: int, other: int) -> bool:
+    """Whether one item loses less than another or, at a tie, has been still for longer."""
+    mine, theirs = walk.keys[at(item)], walk.keys[at(other)]
+    return bool(mine < theirs or (mine == theirs and walk.moved[at(item)] < walk.moved[at(other)]))
+
+
+@kernel
+def _place(walk: _Walk, item: int, place: int) -> None:
+    """Put an item in the heap by its present loss, starting from a place that is free for it."""
+    heap, length = walk.heap, walk.state[_CHOSEN]
+    walk.keys[at(item)] = walk.score[at(item)] * walk.inverse_costs[at(item)]
+    while place > 0 and _leaves_before(walk, item, heap[at((place - 1) >> 1)]):
+        heap[at(place)] = heap[at((place - 1) >> 1)]
+        walk.places[at(heap[at(place)])] = place
+        place = (place - 1) >> 1
+    while 2 * place + 1 < length:
+        child = 2 * place + 1
+        if child + 1 < length and _leaves_before(walk, heap[at(child + 1)], heap[at(child)]):
+            child += 1
+        if not _leaves_before(walk, heap[at(child)], item):
+            break
+        heap[at(place)] = heap[at(child)]
+        walk.places[at(heap[at(place)])] = place
+        place = child
+    heap[at(place)] = item
+    walk.places[at(item)] = place
+
+
+@kernel
+def _push(walk: _Walk, item: int) -> None:
+    """Put an item that has been added in the heap, and so allow its removal."""
+    walk.is_stale[item] = False
+    walk.state[_CHOSEN] += 1
+    _place(walk, item, walk.state[_CHOSEN] - 1)
+
+
+@kernel
+def _change_loss(walk: _Walk, item: int, change: int) -> None:
+    """Change a chosen item's loss. Its place in the heap is mended before the next removal."""
+    walk.score[at(item)] += change
+    if not walk.is_stale[at(item)]:
+        walk.is_stale[at(item)] = True
+        walk.stale[at(walk.state[_STALE])] = item
+        walk.state[_STALE] += 1
+
+
+@kernel
+def _change_gains(walk: _Walk, clause: int, change: int) -> int:
+    """Add `change` to the score of every item in a clause. Returns the visits made."""
+    start, end = walk.clauses.starts[at(clause)], walk.clauses.starts[at(clause + 1)]
+    for item in walk.clauses.members[start:end]:
+        walk.score[at(item)] += change
+    return int(end - start)
+
+
+@kernel
+def _add(walk: _Walk, item: int) -> int:
+    """Choose an item that is not chosen. It must then be pushed. Returns the visits made."""
+    facts, gain = walk.facts, walk.score[item]
+    start, end = walk.holders.starts[item], walk.holders.starts[item + 1]
+    visits = end - start
+    for clause in walk.holders.members[start:end]:
+        row = _FACTS * np.int64(clause)
+        if facts[at(row + _HITS)] == 0:
+            visits += _change_gains(walk, clause, -facts[at(row + _WEIGHT)])
+            walk.state[_UNMET] -= 1
+            last = walk.unmet[at(walk.state[_UNMET])]  # It fills the gap in the list.
+            walk.unmet[at(facts[at(row + _PLACE)])] = last
+            facts[at(_FACTS * last + _PLACE)] = facts[at(row + _PLACE)]
+        elif facts[at(row + _HITS)] == 1:  # The clause stops being critical for its one item.
+            _change_loss(walk, facts[at(row + _HITTERS)], -facts[at(row + _WEIGHT)])
+        facts[at(row + _HITS)] += 1
+        facts[at(row + _HITTERS)] ^= item
+    walk.score[item] = gain  # The clauses that it gained are its critical ones.
+    walk.is_stale[item] = True  # That keeps it off the list until it is in the heap.
+    walk.moved[item] = walk.state[_STEP]
+    walk.state[_COST] += walk.costs[item]
+    return int(visits)
+
+
+@kernel
+def _remove_least(walk: _Walk) -> int:
+    """Give up the item of least loss in the heap, which must not be empty. Returns the visits."""
+    visits = _HEAP_VISITS * (walk.state[_STALE] + 1)
+    for stale in walk.stale[: walk.state[_STALE]]:
+        walk.is_stale[at(stale)] = False
+        _place(walk, stale, walk.places[at(stale)])
+    walk.state[_STALE] = 0
+    item = walk.heap[0]
+    walk.state[_CHOSEN] -= 1
+    _place(walk, walk.heap[walk.state[_CHOSEN]], 0)
+
+    facts, loss = walk.facts, walk.score[item]
+    start, end = walk.holders.starts[item], walk.holders.starts[item + 1]
+    for clause in walk.holders.members[start:end]:
+        row = _FACTS * np.int64(clause)
+        facts[at(row + _HITS)] -= 1
+        facts[at(row + _HITTERS)] ^= item
+        if facts[at(row + _HITS)] == 0:
+            visits += _change_gains(walk, clause, facts[at(row + _WEIGHT)])
+            walk.unmet[at(walk.state[_UNMET])] = clause
+            facts[at(row + _PLACE)] = walk.state[_UNMET]
+            walk.state[_UNMET] += 1
+        elif facts[at(row + _HITS)] == 1:  # The clause becomes critical for the item that is left.
+            _change_loss(walk, facts[at(row + _HITTERS)], facts[at(row + _WEIGHT)])
+    walk.score[item] = loss  # Its critical clauses are unmet, and are what it would gain.
+    walk.moved[item] = walk.state[_STEP]
+    walk.state[_COST] -= walk.costs[item]
+    return int(visits + end - start)
+
+
+@kernel
+def _any_unmet(walk: _Walk) -> int:
+    """An unmet clause at random. There must be one."""
+    walk.state[_RANDOM] = walk.state[_RANDOM] * _RANDOM_MULTIPLIER % _RANDOM_MODULUS
+    return int(walk.unmet[at(walk.state[_RANDOM] * walk.state[_UNMET] >> 31)])
+
+
+@kernel
+def _best_buy(walk: _Walk, clause: int) -> int:
+    """The item of an unmet clause with the most gain for its cost, or its first if all are tabu.
+
+    Ties go to the item that has been still for longest.
+    """
+    start, end = walk.clauses.starts[clause], walk.clauses.starts[clause + 1]
+    best, best_merit = walk.clauses.members[start], 0.0
+    for item in walk.clauses.members[start:end]:
+        merit = walk.score[at(item)] * walk.inverse_costs[at(item)]
+        if merit < best_merit or walk.moved[at(item)] >= walk.state[_STEP] - _TABU_STEPS:
+            continue
+        if merit > best_merit or walk.moved[at(item)] < walk.moved[at(best)]:
+            best, best_merit = item, merit
+    return int(best)
+
+
+@kernel
+def _wander(walk: _Walk, floor: int, visits: int) -> int:
+    """Take steps until the `visits` are spent, or a find costs `floor`, which is 0 or more.
+
+    Returns:
+        What is left of the visits.
+    """
+    state = walk.state
+    while visits > 0 and state[_BELOW] > floor:
+        item = -1
+        if state[_UNMET]:
+            state[_STEP] += 1
+            heavier, clause = _any_unmet(walk), _any_unmet(walk)
+            walk.facts[_FACTS * heavier + _WEIGHT] += 1
+            visits -= _STEP_VISITS + 2 * _change_gains(walk, heavier, 1)
+            item = _best_buy(walk, clause)
+            visits -= _add(walk, item)
+        elif state[_COST] < state[_BELOW]:
+            state[_BELOW], state[_FOUND] = state[_COST], state[_CHOSEN]
+            for place in range(state[_CHOSEN]):
+                walk.found[place] = walk.heap[place]
+        # The new item joins the heap last, so that it is not the one to go.
+        while state[_COST] >= state[_BELOW] and state[_CHOSEN]:
+            visits -= _remove_least(walk)
+        if item >= 0:
+            _push(walk, item)
+    return visits
+
+
+@kernel
+def _start(walk: _Walk, chosen: Array) -> None:
+    for item in chosen:
+        _add(walk, item)
+        _push(walk, item)
+
+
+def _new_walk(clauses: ClauseStore, costs: Array, chosen: Sequence[int], below: int) -> _Walk:
+    items, count = clauses.items, len(clauses)
+    facts = np.zeros((count, _FACTS), np.int64)
+    facts[:, _WEIGHT], facts[:, _PLACE] = _FIRST_WEIGHT, np.arange(count)
+    state = np.zeros(_STATE_SIZE, np.int64)
+    state[[_UNMET, _RANDOM, _BELOW, _FOUND]] = count, 1, below, -1
+    walk = _Walk(
+        clauses=clauses.lists,
+        holders=clauses.occurrences,
+        costs=costs,
+        inverse_costs=1 / np.maximum(costs, _LEAST_COST),
+        facts=facts.ravel(),
+        score=_FIRST_WEIGHT * clauses.occurrences.sizes(),
+        moved=np.zeros(items, np.int64),
+        unmet=np.arange(count),
+        heap=np.zeros(items, np.int64),
+        places=np.zeros(items, np.int64),
+        keys=np.zeros(items),
+        stale=np.zeros(items, np.int64),
+        is_stale=np.zeros(items, np.bool_),
+        found=np.zeros(items, np.int64),
+        state=state,
+    )
+    sized(_start, _STEP_VISITS * clauses.entries)(walk, np.array(chosen, np.int64))
+    state[_STEP] = _TABU_STEPS  # Every item counts as moved at step 0, and none is tabu.
+    return walk
+
+
+class ListWalk:
+    """A local search that can be run in slices, and offers what it finds to an incumbent.
+
+    Args:
+        incumbent: The problem, with all its clauses and no demand above one. The walk starts from
+            its best reduct.
+    """
+
+    def __init__(self, incumbent: Incumbent) -> None:
+        self._incumbent = incumbent
+        costs, self._shift = rounded_down(incumbent.costs, incumbent.upper)
+        below = incumbent.upper >> self._shift
+        self._walk = _new_walk(incumbent.clauses, costs, incumbent.best or [], below)
+
+    def run(self, effort: float) -> None:
+        """Go on for about `effort` seconds, or until there is nothing cheaper to look for."""
+        incumbent, walk = self._incumbent, self._walk
+        # A find must also beat the walk's last one. The incumbent may have turned that down, as
+        # too large or as blocked, and the walk would then offer it for ever.
+        walk.state[_BELOW] = min(walk.state[_BELOW], incumbent.upper >> self._shift)
+        floor = max(incumbent.lower, incumbent.good_enough) >> self._shift
+        visits = int(effort * _VISITS_PER_SECOND)
+        sized(_wander, visits)(walk, floor, visits)
+        if walk.state[_FOUND] >= 0:
+            incumbent.offer(walk.found[: walk.state[_FOUND]].tolist())
+            walk.state[_FOUND] = -1

@@ -1,0 +1,1 @@
+"""Bounds and proofs by Lagrangian relaxation, in which each clause has a price."""
