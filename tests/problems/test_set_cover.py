@@ -11,6 +11,7 @@ import pytest
 
 import reducta
 from helpers import DATA, as_sets, cli, cli_json, written
+from pages import said
 from reducta.data.cross_table import CrossTable
 
 pytestmark = pytest.mark.filterwarnings("ignore::reducta.InputWarning")
@@ -279,9 +280,9 @@ def test_pairs_never_become_a_cross_table(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("type", range(1, 8))
 def test_a_covering_says_what_it_keeps_and_points_here(type):
-    said = cli("minimum", DATA / "suite.csv", "--type", type).stderr
-    assert "a reduct keeps" in said
-    assert "give --as set-cover" in said
+    told = cli("minimum", DATA / "suite.csv", "--type", type).stderr
+    assert "a reduct keeps" in told
+    assert "give --as set-cover" in told
 
 
 def test_the_figures_of_the_manual():
@@ -289,3 +290,25 @@ def test_the_figures_of_the_manual():
     assert (priced["size"], priced["cost"]) == (4, 16)
     assert cli_json("minimum", DATA / "suite.csv")["size"] == 6
     assert (DATA / "suite.csv").read_text() in (DATA.parent / "docs/set-cover.md").read_text()
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
+@pytest.mark.parametrize("long", [None, ["need", "test"]])
+def test_a_last_requirement_with_no_test_is_no_footer(long, suffix, tmp_path):
+    covers, last = {"a": {"r1", "r3"}, "b": {"r2", "r3"}}, "The user can delete an account."
+    objects = ["r1", "r2", "r3", last]
+    frame = pairs(covers, objects) if long else marks(covers, objects).map({True: "x"}.get)
+    path = saved(frame, tmp_path / f"input{suffix}", not long)
+    assert reducta.read(path, as_="set-cover", long=long).uncoverable == (last,)
+
+
+@pytest.mark.parametrize("footer", ["\nExported from the tracker on Monday.,,", "Source: QA,,"])
+def test_a_footer_is_no_requirement(footer, tmp_path):
+    path = written(tmp_path, f"need,a,b\nr1,x,\nr2,,x\nr3,x,x\n{footer}\n")
+    assert reducta.read(path, as_="set-cover").uncoverable == ()
+
+
+def test_the_report_asks_for_a_cover():
+    page = said(reducta.read(DATA / "suite.csv", as_="set-cover"))
+    assert "7 objects that can be covered" in page
+    assert "set of items that covers them all?" in page

@@ -104,7 +104,7 @@ class Footer:
         tail, body = self._tail, self._body
         verdicts: dict[int, Verdict] = {}
         for at in range(len(tail) - 1, 0, -1):
-            judgement = verdict(tail[at], body, self._is_apart(at))
+            judgement = self._verdict(at)
             if _ends_footer(tail[at], body, judgement):
                 break
             verdicts[at] = judgement
@@ -117,6 +117,9 @@ class Footer:
             if verdicts[at] is Verdict.DOUBTFUL and has_width(tail[at][1], body.width):
                 self._ask(at, "a footer")
         return len(tail)
+
+    def _verdict(self, at: int) -> Verdict:
+        return verdict(self._tail[at], self._body, self._is_apart(at))
 
     def _is_apart(self, at: int) -> bool:
         """Whether an empty line lies above a row, in a file that is not double-spaced."""
@@ -224,6 +227,27 @@ class Footer:
             for place, cell in self._body.judged(row)
             if kind_of(cell) == "number"
         )
+
+
+class CoverFooter(Footer):
+    """The end of a set cover, in which a row with only a sentence may be a requirement.
+
+    To skip it would hide that nothing covers it. So a whole row that goes on from the data is
+    data, unless it is worded as a remark.
+    """
+
+    def _verdict(self, at: int) -> Verdict:
+        above = at
+        while above and self._goes_on(above):
+            above -= 1
+        if above < at and (not above or super()._verdict(above) is Verdict.DATA):
+            return Verdict.DATA
+        return super()._verdict(at)
+
+    def _goes_on(self, at: int) -> bool:
+        cells, body = self._tail[at][1], self._body
+        is_remark = wording.is_remark(wording.opening(cells, body.spaced))
+        return has_width(cells, body.width) and not (body.spaced or is_remark or self._is_apart(at))
 
 
 class TransposedFooter(Footer):

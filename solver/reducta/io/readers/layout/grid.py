@@ -14,7 +14,7 @@ from reducta.common.dialect import option
 from reducta.common.names import counted
 from reducta.data.cells import Cells, Sheet, at_places, in_rows
 from reducta.io.readers.layout.body import kind_of
-from reducta.io.readers.layout.footer import FOOTER_ROWS, Footer, TransposedFooter
+from reducta.io.readers.layout.footer import FOOTER_ROWS, CoverFooter, Footer, TransposedFooter
 from reducta.io.readers.layout.rows import Row, filled, fitted, head_of, is_blank, trimmed
 from reducta.io.readers.layout.start import Layout, find_layout
 from reducta.io.readers.layout.transposed_start import find_transposed_layout
@@ -92,6 +92,8 @@ def footer_of(tail: list[Row], layout: Layout, source: Source) -> Footer:
     ]
     if source.options.transpose:
         return TransposedFooter(rows, layout.body, source.options.skip_footer)
+    if source.options.as_ == "set-cover" or source.options.long is not None:
+        return CoverFooter(rows, layout.body, source.options.skip_footer)
     try:
         return Footer(rows, layout.body, source.options.skip_footer)
     except InputError as error:
