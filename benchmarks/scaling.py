@@ -1,10 +1,12 @@
-"""Start-up, reading, growth with rows and columns, and every command through both doors."""
+"""Start-up, reading, wide, growth with rows and columns, and every command through both doors."""
 
+import math
 import subprocess
 import sys
 import tempfile
 import tracemalloc
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -65,8 +67,6 @@ def reading(arguments):
             np.random.default_rng(1).random((10**6, 20)).round(3)
         ),
         "10,000,000 × 20 digits": lambda: random_frame(10**7, 20, 10),
-        "100 × 10,000 digits": lambda: random_frame(100, 10**4, 3),
-        "100 × 100,000 digits": lambda: random_frame(100, 10**5, 3),
     }
     for name, frame in frames.items():
         frame().to_csv(file, index=False)
@@ -74,6 +74,48 @@ def reading(arguments):
             timed(partial(read, file), budget=0.8)[0] for read in (pd.read_csv, reducta.read)
         )
         row(name, seconds(peer), seconds(ours), f"{peer / ours:.2f}x")
+
+
+def wide(arguments):
+    """From a file or a frame to coded columns. pandas gets the quicker of its two engines."""
+    heading(
+        f"Wide tables, beside `read_csv` of pandas {pd.__version__} with its best engine",
+        "Objects × items",
+        "pandas",
+        "reducta",
+        "Ratio",
+        "Items in rows: pandas",
+        "reducta",
+        "Ratio",
+        "`Table(frame)`",
+    )
+    file, chance = arguments.scratch / "wide.csv", np.random.default_rng(1)
+    kinds = {
+        "digits": lambda shape: chance.integers(0, 3, shape),
+        "genotypes": lambda shape: chance.choice(["AA", "AG", "GG"], shape),
+        "three-place decimals": lambda shape: chance.random(shape).round(3),
+        "six-place decimals": lambda shape: chance.random(shape).round(6),
+    }
+    shapes = [(100, 10**4), (100, 10**5), (300, 5000)]
+    for shape, (kind, cells) in product(shapes, kinds.items()):
+        frame = pd.DataFrame(cells(shape)).add_prefix("m").add_prefix("v", axis=0)
+        figures = []
+        for transpose in (False, True):
+            (frame.T if transpose else frame).to_csv(file)
+            peer = min(pandas_time(file, engine) for engine in ("c", "pyarrow"))
+            read = partial(reducta.read, file, transpose=transpose, no_decision=True)
+            ours = timed(read, budget=0.8)[0]
+            figures += [seconds(peer), seconds(ours), f"{peer / ours:.2f}x"]
+        from_frame = timed(partial(reducta.Table, frame), budget=0.8)[0]
+        row("{:,} × {:,} ".format(*shape) + kind, *figures, seconds(from_frame))
+
+
+def pandas_time(file, engine):
+    """The time of `read_csv`, which is endless if the engine refuses lines as long as these."""
+    try:
+        return timed(partial(pd.read_csv, file, engine=engine), budget=0.8)[0]
+    except pd.errors.ParserError:
+        return math.inf
 
 
 def patterned(rows, columns):

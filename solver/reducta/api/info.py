@@ -13,6 +13,7 @@ def info(problem: Problem) -> Info:
 
     Returns:
         The facts. A table adds γ, the conflicting rows, and each column's kind and its part in γ.
+        With no decision, it adds the rows that nothing tells apart and the share that are unique.
         A covering adds each object's neighbourhood and minimal description.
 
     Raises:

@@ -15,10 +15,21 @@ from reducta_encodings.relations.attributes import code_type, looked_up
 from reducta_encodings.runtime.kernels import Array
 from reducta_encodings.runtime.watch import poll
 
-# With fewer columns than this, the calls for each take a few milliseconds in all.
-_MANY_COLUMNS = 200
+# With fewer columns than this, the calls for each take less time than loading the kernels does.
+_MANY_COLUMNS = 1000
 # With more rows than this, a column's cells cost more than the calls that handle them.
-_FEW_ROWS = 2000
+_FEW_ROWS = 20_000
+# Integers that lie closer together than this are their own codes, in one byte.
+_BYTE_VALUES = 256
+
+
+def offsets_in_a_byte(numbers: Array) -> "tuple[Array, pd.Index[Any]] | None":
+    """Codes and values for integers that lie close together, which need no hashing; else None."""
+    low, high = int(numbers.min()), int(numbers.max())
+    if high - low >= _BYTE_VALUES:
+        return None
+    offsets = numbers.astype(np.uint8) - np.uint8(low % _BYTE_VALUES)
+    return offsets, pd.Index(list(range(low, high + 1)))
 
 
 def is_wide(rows: int, columns: int) -> bool:
@@ -54,8 +65,14 @@ class CellGrid(NamedTuple):
     @classmethod
     def of_array(cls, cells: Array) -> "CellGrid":
         """From a frame's values, with a row of the array for each of its columns."""
+        if cells.dtype.kind in "iu" and (small := offsets_in_a_byte(cells)):
+            return cls(*small)
         codes, values = pd.factorize(cells.ravel(), use_na_sentinel=False)
         return cls(codes.astype(code_type(len(values))).reshape(cells.shape), pd.Index(values))
+
+    def in_rows(self, rows: Array) -> "CellGrid":
+        """The cells of these rows. The values stay, even those that none of them has."""
+        return CellGrid(self.codes.take(rows, axis=1), self.values)
 
     def column(self, place: int) -> tuple[Array, Any]:
         """One column's own codes and values, in the order in which the values first appear."""

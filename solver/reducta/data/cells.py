@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reducta.common.limits import require_shape
-from reducta.data.cell_grid import CellGrid
+from reducta.data.cell_grid import CellGrid, is_wide, offsets_in_a_byte
 from reducta.data.coding import code_short_texts
 from reducta.data.spelling import SLICE_ROWS, comparable, spelled
 from reducta_encodings.relations.attributes import code_type, looked_up
@@ -26,8 +26,6 @@ R = TypeVar("R")
 _TALL = 100_000
 # Most columns show all their values within this many rows, which spares a look at the rest.
 _FIRST_ROWS = 10_000
-# Integers that lie closer together than this are their own codes, in one byte.
-_BYTE_VALUES = 256
 
 
 def text_of(value: Any) -> str:
@@ -110,12 +108,9 @@ class Cells(NamedTuple):
         """From a frame's column. Nested cells, and cells of mixed types, become text."""
         series = comparable(series)
         dtype = series.dtype
-        if isinstance(dtype, np.dtype) and dtype.kind in "iu":
-            numbers = np.ascontiguousarray(series.to_numpy())
-            low, high = int(numbers.min()), int(numbers.max())
-            if high - low < _BYTE_VALUES:  # needs no hashing
-                offsets = numbers.astype(np.uint8) - np.uint8(low % _BYTE_VALUES)
-                return cls(offsets, pd.Index(list(range(low, high + 1)))).without_unused()
+        is_integer = isinstance(dtype, np.dtype) and dtype.kind in "iu"
+        if is_integer and (small := offsets_in_a_byte(np.ascontiguousarray(series.to_numpy()))):
+            return cls(*small).without_unused()
         if dtype == np.dtype(object) and pd.api.types.infer_dtype(series).startswith("mixed"):
             series = as_texts(series).fillna("")  # as objects, True is 1 and a list has no hash
         elif dtype == np.float16:
@@ -192,6 +187,34 @@ class WideColumns(Sequence[Cells]):
         count = len(grid.codes)
         return cls([grid], np.zeros(count, np.int64), np.arange(count))
 
+    @classmethod
+    def of_frame(cls, frame: pd.DataFrame) -> "WideColumns":
+        """A frame's columns, with a grid for each plain type of number, and for strings."""
+        parts: list[CellGrid | Cells] = []
+        part_of, place_in_part = np.zeros((2, frame.shape[1]), np.int64)
+        types, dtypes = pd.factorize(frame.dtypes.to_numpy())
+        for number, dtype in enumerate(dtypes):
+            poll()
+            places = np.flatnonzero(types == number)
+            alike = frame if len(dtypes) == 1 else frame.iloc[:, places]
+            if (cells := _plain_array(alike, dtype)) is not None:
+                part_of[places], place_in_part[places] = len(parts), np.arange(len(places))
+                parts.append(CellGrid.of_array(cells))
+            else:
+                part_of[places] = len(parts) + np.arange(len(places))
+                parts += [Cells.from_series(series) for _, series in alike.items()]
+        return cls(parts, part_of, place_in_part)
+
+    def in_use(self) -> list[CellGrid | Cells]:
+        """The parts, with only the cells of these columns."""
+        used = []
+        for number in np.unique(self.part_of).tolist():
+            part = self.parts[number]
+            if isinstance(part, CellGrid):
+                part = CellGrid(part.codes[self.place_in_part[self.part_of == number]], part.values)
+            used.append(part)
+        return used
+
     def after(self, columns: Sequence[Cells]) -> "WideColumns":
         """These columns, with some others in front of them."""
         added = np.arange(len(columns))
@@ -217,6 +240,16 @@ class WideColumns(Sequence[Cells]):
         return Cells.of(*part.column(self.place_in_part[place]))
 
 
+def _plain_array(frame: pd.DataFrame, dtype: Any) -> Array | None:
+    """The cells of columns of one type, a row for each, if they are plain numbers or strings."""
+    if isinstance(dtype, np.dtype) and (dtype.kind in "iub" or dtype == np.float64):
+        return frame.to_numpy().T
+    if not isinstance(dtype, pd.StringDtype) and dtype != np.dtype(object):
+        return None
+    cells = frame.to_numpy(object).T
+    return cells if pd.api.types.infer_dtype(cells.ravel()) == "string" else None
+
+
 def at_places(columns: Sequence[Cells], places: Sequence[int]) -> Sequence[Cells]:
     """Some of the columns. Those of a wide table stay in their grids."""
     if not isinstance(columns, WideColumns):
@@ -230,10 +263,7 @@ def in_rows(columns: Sequence[Cells], rows: Array) -> Sequence[Cells]:
     if not isinstance(columns, WideColumns):
         return [cells.take(rows) for cells in columns]
     parts = [
-        part.take(rows)
-        if isinstance(part, Cells)
-        else CellGrid(part.codes.take(rows, axis=1), part.values)
-        for part in columns.parts
+        part.take(rows) if isinstance(part, Cells) else part.in_rows(rows) for part in columns.parts
     ]
     return WideColumns(parts, columns.part_of, columns.place_in_part)
 
@@ -241,9 +271,9 @@ def in_rows(columns: Sequence[Cells], rows: Array) -> Sequence[Cells]:
 def as_text_grid(columns: Sequence[Cells]) -> CellGrid:
     """The text of all the columns as one grid, whose values may include some that no cell has."""
     if isinstance(columns, WideColumns) and not np.ptp(columns.part_of):
-        grid = columns.parts[columns.part_of[0]]
+        (grid,) = columns.in_use()
         if isinstance(grid, CellGrid) and isinstance(grid.values, pa.Array):
-            return CellGrid(grid.codes[columns.place_in_part], grid.values)
+            return grid
     return CellGrid.of_texts([(cells.codes, cells.texts()) for cells in columns])
 
 
@@ -333,5 +363,9 @@ class Sheet:
         if frame.empty:
             raise InputError(f"the frame has no {'columns' if len(frame) else 'rows'}")
         require_shape(*frame.shape)
-        columns = [Cells.from_series(series) for _, series in frame.items()]
-        return cls(list(frame.columns), columns, frame.index, frame=frame.copy(deep=False))
+        columns: Sequence[Cells]
+        if is_wide(*frame.shape):
+            columns = WideColumns.of_frame(frame)
+        else:
+            columns = [Cells.from_series(series) for _, series in frame.items()]
+        return cls(frame.columns.tolist(), columns, frame.index, frame=frame.copy(deep=False))

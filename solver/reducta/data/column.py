@@ -25,14 +25,20 @@ from reducta_encodings.runtime.kernels import Array
 _NO_TEXTS = pa.array([], pa.large_string())
 
 
-@dataclass(frozen=True, eq=False)
+def needs_no_parsing(cells: Cells, reading: Reading) -> bool:
+    """Whether these are a frame's numbers, taken as they are, which need only to be sorted."""
+    return cells.plainly_numeric and reading._replace(lenient=False) == Reading()
+
+
+# Not frozen, which would treble the time to make the columns of a wide table.
+@dataclass(eq=False)
 class Column:
-    """A code for each row, and what the codes stand for.
+    """A code for each row, and what the codes stand for. It is never changed.
 
     Attributes:
         name: The column's name.
         codes: Each row's code. The one after the last value's is for a missing value.
-        values: The value of each code: Arrow text, a pandas Index, or `Intervals`.
+        vocabulary: Arrow text, a pandas Index, or `Intervals`, from which the `values` come.
         has_missing: Whether any row's value is missing.
         numbers: For a numeric column, the number behind each code, in rising order. Only a
             measurement that is about to be cut has further codes, for its stray words.
@@ -42,11 +48,12 @@ class Column:
         lenient: Whether numbers could have spaces between thousands, or full-width digits.
         doubts: What the user should be told about the spellings.
         matching: When two values match.
+        picks: If other columns share the vocabulary, the place in it of each code's value.
     """
 
     name: Hashable
     codes: Array
-    values: Any
+    vocabulary: Any
     has_missing: bool
     numbers: Array | None
     gaps: tuple[str, ...]
@@ -55,6 +62,7 @@ class Column:
     lenient: bool = False
     doubts: Doubts = field(default_factory=dict)
     matching: Matching = field(default_factory=Matching)
+    picks: Array | None = None
 
     @classmethod
     def read(cls, name: Hashable, cells: Cells, reading: Reading) -> "Column":
@@ -63,8 +71,7 @@ class Column:
         doubts: Doubts = {}
         numbers: Array | None
         notation: Notation = "point"
-        if cells.plainly_numeric and reading._replace(lenient=False) == Reading():
-            # A frame's numbers need no parsing, only sorting.
+        if needs_no_parsing(cells, reading):
             known = np.flatnonzero(values.notna())
             first = known[values[known].argsort()]
             codes = np.full(len(values), len(first))
@@ -91,15 +98,20 @@ class Column:
             doubts=doubts,
         )
 
+    @cached_property
+    def values(self) -> Any:
+        """The value of each code, in the type of the vocabulary."""
+        return self.vocabulary if self.picks is None else self.vocabulary.take(self.picks)
+
     @property
     def distinct(self) -> int:
         """How many different values there are, apart from the missing one."""
-        return len(self.values)
+        return len(self.vocabulary if self.picks is None else self.picks)
 
     @property
     def discretized(self) -> bool:
         """Whether it has been cut into intervals."""
-        return isinstance(self.values, Intervals)
+        return isinstance(self.vocabulary, Intervals)
 
     @property
     def has_words(self) -> bool:

@@ -71,7 +71,7 @@ def cut_at(column: Column, cuts: Array, edges: Array | None = None) -> Column:
         edges = numbers[cuts] / 2 + numbers[cuts + 1] / 2
     intervals = Intervals(numbers, column.values, cuts, edges)
     codes = _measurement(column).binned(cuts).codes
-    return replace(column, codes=codes, values=intervals, numbers=None)
+    return replace(column, codes=codes, vocabulary=intervals, picks=None, numbers=None)
 
 
 def _by_edges(column: Column, method: Discretize, bins: int) -> Column:

@@ -7,6 +7,7 @@ from reducta.common.dialect import option
 from reducta.common.names import listed
 from reducta.data.column import Column
 from reducta.data.doubts import Doubt, explained
+from reducta_encodings.runtime.kernels import Array
 
 # A column with fewer values than this tells too few rows apart to be worth a warning.
 _FEWEST_VALUES = 10
@@ -21,9 +22,15 @@ def _named(columns: Sequence[Column]) -> str:
     return f"{noun} " + listed([f"'{column.name}'" for column in columns])
 
 
+def _has_fraction(numbers: Array) -> bool:
+    """One look at a number in the middle settles most columns, without a call to NumPy."""
+    return numbers.item(len(numbers) // 2) % 1 > 0 or bool((numbers != numbers.round()).any())
+
+
 def about_spellings(columns: Sequence[Column]) -> list[str]:
     """A note for each kind of doubt, naming the columns that raise it."""
     notes = []
+    columns = [column for column in columns if column.doubts]
     for doubt in get_args(Doubt):
         if doubtful := [column for column in columns if doubt in column.doubts]:
             notes.append(f"{_named(doubtful)}: {explained(doubt, doubtful[0].doubts[doubt])}")
@@ -47,7 +54,7 @@ def about_trivial_reducts(columns: Sequence[Column]) -> list[str]:
         if column.distinct < _FEWEST_VALUES or column.matching.tolerance is not None:
             continue
         numbers, share = column.numbers, column.distinct / len(column.codes)
-        fractional = numbers is not None and (numbers != numbers.round()).any()
+        fractional = numbers is not None and _has_fraction(numbers)
         if not fractional and share >= _IDENTIFYING:
             identifiers.append(column)
         elif (numbers is not None and share >= _CONTINUOUS) or (

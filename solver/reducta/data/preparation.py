@@ -48,14 +48,17 @@ def prepare(sheet: Sheet, options: ReadingOptions, wanted: Collection[int] = ())
         raise InputError(f"no column is left to reduce; there are: {listed(sheet.names)}")
 
     decision, rows = (None, None) if decision_place is None else _decided(reader, decision_place)
-    read = for_each_column(partial(reader.column, rows=rows), places, sheet.rows)
-    plain = dict(zip(places, read, strict=True))
+    pooled = reader.pooled(places, rows)
+    others = [place for place in places if place not in pooled]
+    read = for_each_column(partial(reader.column, rows=rows), others, sheet.rows)
+    alone = dict(zip(others, read, strict=True))
+    plain = {place: pooled.get(place) or alone[place] for place in places}
     widths = _tolerances(options.tolerance, names)
     by_default = decision is not None and not options.as_is
     numeric: dict[int, Column] = {}
     identifiers: dict[int, Column] = {}
     if by_default:
-        numeric = _numbers_in_disguise(reader, plain, rows)
+        numeric = _numbers_in_disguise(reader, alone, rows)
         kept = {*numeric, *widths, *names.find_all(options.text, "text")}
         found = _identifiers(reader, plain, rows, kept)
         # A column that is wanted goes on naming the objects, so their names never change.
@@ -65,8 +68,8 @@ def prepare(sheet: Sheet, options: ReadingOptions, wanted: Collection[int] = ())
     items = {place: column for place, column in plain.items() if place not in identifiers}
     if not items:
         raise InputError(
-            f"no column is left to reduce, since {listed([each.name for each in read])} only names "
-            f"the rows; {option('as_is', True)} keeps it"
+            f"no column is left to reduce, since {listed([sheet.names[at] for at in places])} "
+            f"only names the rows; {option('as_is', True)} keeps it"
         )
 
     method = options.discretize or ("auto" if by_default else None)

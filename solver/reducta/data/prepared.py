@@ -1,6 +1,6 @@
 """A table's coded columns, with the cells that they came from. `preparation` makes them."""
 
-from collections.abc import Collection, Hashable
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -12,10 +12,21 @@ from reducta.common.choices import Discretize, Preserve
 from reducta.common.names import Names, counted, suggestion
 from reducta.common.reading_options import ReadingOptions
 from reducta.data import notes
-from reducta.data.cells import Cells, Sheet, for_each_column, numbered, text_of
+from reducta.data.cell_grid import CellGrid, is_wide
+from reducta.data.cells import (
+    Cells,
+    Sheet,
+    WideColumns,
+    at_places,
+    for_each_column,
+    numbered,
+    text_of,
+)
 from reducta.data.column import Column
 from reducta.data.discretize import discretized
+from reducta.data.failed_calls import about_failed_calls
 from reducta.data.originals import original_values
+from reducta.data.pooling import read_together
 from reducta.data.schema import Schema
 from reducta.data.values import Reading
 from reducta_encodings.runtime.errors import InputError
@@ -52,6 +63,24 @@ class SheetReader:
     def column(self, place: int, rows: Array | None = None) -> Column:
         """A column, coded in these rows or in all."""
         return Column.read(self.sheet.names[place], self.cells(place, rows), self.reading(place))
+
+    def pooled(self, places: Sequence[int], rows: Array | None) -> dict[int, Column]:
+        """Those of these columns that are plain enough to be coded together, in a wide table."""
+        columns, names = self.sheet.columns, self.sheet.names
+        if not isinstance(columns, WideColumns) or not is_wide(self.sheet.rows, len(places)):
+            return {}
+        chosen = np.array(places)
+        chosen = chosen[~np.isin(chosen, list(self._as_text))]
+        found: dict[int, Column] = {}
+        for number, part in enumerate(columns.parts):
+            if not isinstance(part, CellGrid):
+                continue
+            own = chosen[columns.part_of[chosen] == number]
+            if len(own):
+                grid = part if rows is None else part.in_rows(rows)
+                in_grid = columns.place_in_part[own]
+                found.update(read_together(grid, own, in_grid, names, self._reading))
+        return found
 
     def row_names(self, place: int | None) -> "pd.Index[Any]":
         """The name of every row: from the column at `place`, or else the sheet's own."""
@@ -110,8 +139,11 @@ class Prepared:
             said.append(f"{counted(left_out, 'row')} with no decision left out")
         decisions = [self.decision] if self.decision else []
         said += notes.about_spellings([*self.uncut.values(), *decisions])
-        exact = sorted(self.uncut.keys() - set(self.to_cut))
-        said += notes.about_trivial_reducts([self.uncut[place] for place in exact])
+        cells = at_places(self.reader.sheet.columns, list(self.uncut))
+        said += about_failed_calls(list(self.uncut.values()), cells)
+        cut = set(self.to_cut)
+        exact = [column for place, column in self.uncut.items() if place not in cut]
+        said += notes.about_trivial_reducts(exact)
         return said + (notes.about_decision(self.decision) if self.decision else [])
 
     def in_use(self, labels: "pd.Index[Any]") -> "pd.Index[Any]":

@@ -20,6 +20,7 @@ from reducta.data.numerals import NUMBER, SPACED_NUMBER, plainly_typed, without_
 from reducta.data.values import Reading, among
 from reducta_encodings.relations.attributes import code_type, looked_up
 from reducta_encodings.runtime.errors import InputError
+from reducta_encodings.runtime.kernels import Array
 
 MEASUREMENT_VALUES = 20  # a numeric column with more distinct values than this is a measurement
 _FEWEST_ROWS = 5  # in a smaller table, any column may be all different by chance
@@ -43,7 +44,10 @@ def is_identifier(column: Column) -> bool:
         return False
     if column.numbers is None:
         return True
-    if column.has_missing or not np.array_equal(column.codes, np.arange(rows)):
+    # The first row rules out nearly every measurement, without a call to NumPy.
+    if column.has_missing or column.codes.item(0):
+        return False
+    if not np.array_equal(column.codes, np.arange(rows)):
         return False
     first, last = column.exact_number(0), column.exact_number(rows - 1)
     return bool((column.numbers == column.numbers.round()).all()) and last - first == rows - 1
@@ -101,11 +105,18 @@ def as_numbers(column: Column, cells: Cells, reading: Reading) -> Column | None:
     return replace(
         read,
         codes=looked_up(codes, cells.codes),
-        values=pa.concat_arrays([read.values, words.cast(read.values.type)]),
+        vocabulary=pa.concat_arrays([read.values, words.cast(read.values.type)]),
         has_missing=has_missing,
         gaps=gaps,
         unit=unit,
         doubts=doubts,
+    )
+
+
+def may_be_quantities(texts: Any) -> Array:
+    """Which of the trimmed Arrow texts are a number in some notation, with a unit or without."""
+    return np.array(
+        [bool(_WITH_UNIT.fullmatch(text)) for text in plainly_typed(texts).tolist()], np.bool_
     )
 
 

@@ -20,7 +20,7 @@ from reducta_encodings.runtime.kernels import Array
 MISSING = ("", "?")
 # Among words these are words: "None" and "NA" are answers as often as they are gaps.
 NUMERIC_GAPS = ("NA", "NaN", "N/A", "null", "#N/A", "<NA>")
-_GAP_SPELLINGS = tuple(
+GAP_SPELLINGS = tuple(
     form for gap in NUMERIC_GAPS for form in (gap, gap.lower(), gap.upper(), gap.title())
 )
 _SPREADSHEET_ERRORS = ("#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!")
@@ -48,7 +48,7 @@ class Reading(NamedTuple):
         """The spellings that are missing in a column of these trimmed `texts`."""
         gaps = (*MISSING, *self.na)
         if among_numbers:
-            gaps += _GAP_SPELLINGS + (_SPREADSHEET_ERRORS if self.lenient else ())
+            gaps += GAP_SPELLINGS + (_SPREADSHEET_ERRORS if self.lenient else ())
         if self.lenient and not (len(texts) and _stars_are_values(texts)):
             gaps += ("*",)
         return gaps
@@ -163,5 +163,5 @@ def _as_words(texts: Any, reading: Reading, doubts: Doubts) -> Meaning:
     every[known] = words.indices.to_numpy()
     first = known[np.unique(every[known], return_index=True)[1]]
     spelled = texts.take(first)
-    doubts |= doubts_about_words(spelled, (*_GAP_SPELLINGS, *_SPREADSHEET_ERRORS), reading.as_text)
+    doubts |= doubts_about_words(spelled, (*GAP_SPELLINGS, *_SPREADSHEET_ERRORS), reading.as_text)
     return Meaning(every, first, spelled, None, "point", gaps, doubts)

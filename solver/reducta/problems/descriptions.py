@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from reducta.common.names import counted, listed
+from reducta.problems.indistinct import told_by_place
 from reducta.results.base import LongField, LongResult, Section, aligned, in_pieces, strings
 from reducta_encodings.relations.decisions_met import losses
 from reducta_encodings.runtime.watch import poll
@@ -132,20 +133,29 @@ class TableInfo(Info):
 
     def _facts(self) -> dict[str, Any]:
         table = self.problem
-        return super()._facts() | {
+        facts = super()._facts() | {
             "rows": table.rows_read,
             "decision": None if table.decision_column is None else str(table.decision),
             "missing": sum(column["missing"] for column in self.columns),
             "dependency": table.dependency,
             "identifiers": strings(table.identifiers),
         }
+        if table.decision_column is None:
+            found = table.not_told_apart
+            facts |= {
+                "duplicates": found.duplicates,
+                "not_unique": found.not_unique,
+                "share_unique": found.share_unique,
+            }
+        return facts
 
     def json_sections(self) -> Iterator[Section]:
-        """The facts, the conflicting rows, the groups of equal rows, and the columns."""
+        """The facts, the conflicting rows, the groups that nothing tells apart, and the columns."""
         yield self._facts()
         yield LongField.of("conflicting", in_pieces(map(str, self._conflicting()), 1))
         groups = (strings(names) for names in self.problem.indistinct())
         yield LongField.of("indistinct", self.pieces_of(groups))
+        yield {"indistinct_complete": self.problem.not_told_apart.complete}
         yield LongField.of("columns", self.pieces_of(self.columns))
 
     def headings(self) -> list[str]:
@@ -169,12 +179,30 @@ class TableInfo(Info):
                 (each["name"], each["kind"], each["distinct"], each["missing"], loss, intervals)
             )
         if not decided:
-            return [aligned(rows)]
+            return [aligned(rows), *self._indistinct()]
         conflicting = self._conflicting()
         conflicts = counted(len(conflicting), "conflicting row")
         if len(conflicting):
-            conflicts += f": {listed(conflicting, _NAMES_SHOWN)}"
+            names = told_by_place(self.problem.objects, np.flatnonzero(self.problem.conflicts))
+            conflicts += f": {listed(names, _NAMES_SHOWN)}"
         return [aligned(rows), conflicts]
+
+    def _indistinct(self) -> list[str]:
+        """A paragraph on the groups of objects that nothing tells apart, if there are any."""
+        found = self.problem.not_told_apart
+        count = len(found.groups[0]) - 1
+        if not count:
+            return []
+        meaning = "duplicate rows"
+        if not found.by_equality:
+            meaning = "rows of which every two match in all the columns (a row may be in several)"
+        lines = [f"{counted(count, 'group')} of {meaning}:"]
+        lines += found.shown(self.problem.objects, _OBJECTS_SHOWN)
+        if count > _OBJECTS_SHOWN:
+            lines.append(f"{counted(count - _OBJECTS_SHOWN, 'more group')}: the JSON has them")
+        if not found.complete:
+            lines.append("further rows match too, but they are too many to list")
+        return ["\n".join(lines)]
 
 
 @dataclass(frozen=True, eq=False, repr=False)

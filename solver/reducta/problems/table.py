@@ -17,6 +17,7 @@ from reducta.data.column import Column
 from reducta.data.preparation import prepare
 from reducta.data.schema import Schema
 from reducta.problems.descriptions import TableInfo
+from reducta.problems.indistinct import Indistinct
 from reducta.problems.problem import Bounds, Problem, in_order_of
 from reducta.problems.table_summary import summary_of, summary_of_values
 from reducta.verify import definitions
@@ -26,7 +27,6 @@ from reducta_encodings.kinds.encoding import Encoding
 from reducta_encodings.kinds.table import decision_encoding, information_encoding
 from reducta_encodings.relations.attributes import Attribute, all_transitive
 from reducta_encodings.relations.decisions_met import conflicting
-from reducta_encodings.relations.partitions import partition_by, repeated_rows
 from reducta_encodings.runtime.errors import InputError
 from reducta_encodings.runtime.kernels import Array
 from reducta_encodings.sets.matrix import Matrix
@@ -220,13 +220,17 @@ class Table(Problem):
         return float(1 - self.conflicts.mean()) if self.decision_column else None
 
     @cached_property
-    def repeated_rows(self) -> tuple[Array, Array]:
-        """The groups of equal rows: where each starts, and the rows of all of them in turn."""
-        return repeated_rows(partition_by(self.attributes, len(self.objects)))
+    def not_told_apart(self) -> Indistinct:
+        """The objects that match another in every column: how many, and in which groups."""
+        return Indistinct(self.attributes, len(self.objects))
 
     def indistinct(self, most: int | None = None) -> list[list[Hashable]]:
-        """The groups of objects that are equal in every column, or the `most` earliest groups."""
-        starts, rows = self.repeated_rows
+        """The groups of objects that no column tells apart, or the `most` earliest groups.
+
+        Every two objects of a group match in all the columns. Where a missing value matches any,
+        or there is a tolerance, an object may be in several groups.
+        """
+        starts, rows = self.not_told_apart.groups
         if most is not None:
             starts = starts[: most + 1]
         names = self.objects[rows[: starts[-1]]].tolist()

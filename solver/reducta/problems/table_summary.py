@@ -2,18 +2,14 @@
 
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from reducta.common.names import counted, listed
-from reducta_encodings.relations.attributes import all_transitive
-from reducta_encodings.relations.pair_scan import Pairs
 
 if TYPE_CHECKING:
     from reducta.problems.table import Table
 
 # `info` lists all the groups of equal rows. Here a few show what is meant.
 _GROUPS_SHOWN = 3
-# With four digits, a γ above this would be shown as 1, which means that no row conflicts.
+# With four digits, a share above this would be shown as the whole, which means no exception.
 _JUST_UNDER_ONE = 0.9999
 
 
@@ -74,15 +70,19 @@ def _cuts(table: "Table") -> list[str]:
 
 def _not_told_apart(table: "Table") -> list[str]:
     """Which rows no column tells apart, so that nobody takes a reduct for a key of them all."""
-    if groups := table.indistinct(_GROUPS_SHOWN):
-        shown = ", ".join(f"[{listed(names)}]" for names in groups)
-        starts, _ = table.repeated_rows
-        more = len(starts) - 1 - len(groups)
-        rest = f" and {counted(more, 'more group')}" if more else ""
-        return [f"nothing tells apart the duplicate rows {shown}{rest}"]
-    if not all_transitive(table.attributes):
-        pairs = Pairs(table.attributes, np.arange(len(table.objects)))
-        if (found := next(pairs.matching(), None)) is not None:
-            x, y = table.objects[found[0]]
-            return [f"nothing tells apart some rows, such as {x} and {y}"]
-    return []
+    found = table.not_told_apart
+    if not found.not_unique:
+        return []
+    shown = ", ".join(f"[{group}]" for group in found.shown(table.objects, _GROUPS_SHOWN))
+    if not found.complete:
+        shown += " and many more groups"
+    elif (more := len(found.groups[0]) - 1 - _GROUPS_SHOWN) > 0:
+        shown += f" and {counted(more, 'more group')}"
+    counts = f"{found.not_unique:,} are not"
+    if found.duplicates:
+        counts += f", with {counted(found.duplicates, 'repeat')} of an earlier row"
+    share = min(found.share_unique, _JUST_UNDER_ONE)
+    return [
+        f"nothing tells apart the {'duplicate' if found.by_equality else 'matching'} rows {shown}",
+        f"all the columns make {100 * share:.4g}% of the rows unique ({counts})",
+    ]

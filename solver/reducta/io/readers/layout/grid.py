@@ -41,6 +41,7 @@ __all__ = [
 ]
 
 _ROWS_BETWEEN_POLLS = 10_000  # a few milliseconds' work
+_COLUMNS_TRIED = 10  # enough to find one with few values
 
 
 def sheet_from_rows(rows: list[Row], source: Source) -> Sheet:
@@ -176,13 +177,15 @@ def _copies_of_header(columns: Sequence[Cells], layout: Layout) -> Array | None:
     and its words must occur in no other row.
     """
     names = layout.repeatable or []
-    words = [place for place, name in enumerate(names) if kind_of(name) == "text"]
-    if not words or len(names) == 1:
+    worded = (place for place, name in enumerate(names) if kind_of(name) == "text")
+    some = list(islice(worded, _COLUMNS_TRIED))
+    if not some or len(names) == 1:
         return None
     # The column with the fewest values is the quickest to show that there is no copy.
-    quickest = min(words[1:] or words, key=lambda place: len(columns[place].values))
+    quickest = min(some[1:] or some, key=lambda place: len(columns[place].values))
     if not _holding(columns[quickest], names[quickest]).any():
         return None
+    words = {*some, *worded}
     found = [_holding(cells, name) for cells, name in zip(columns, names, strict=True)]
     found[0] = np.array([trimmed((0, [text]))[1] == names[:1] for text in columns[0].stripped()])
     copies: Array = found[quickest].take(columns[quickest].codes)

@@ -26,7 +26,7 @@ _FAR = 2  # how many times its column's range a number must lie outside it to be
 def counts_from_zero(cells: list[str]) -> bool:
     """Whether the cells are 0, 1, 2 and so on, which pandas writes for columns with no names."""
     names = filled(cells)
-    return len(names) > 1 and names == [str(place) for place in range(len(names))]
+    return len(names) > 1 and all(name == str(place) for place, name in enumerate(names))
 
 
 def is_header(row: Row, body: Body) -> bool | None:

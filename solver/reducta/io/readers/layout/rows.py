@@ -12,6 +12,8 @@ Row = tuple[int, list[str]]
 _HEAD_ROWS = 1000
 _HEAD_CELLS = 200_000  # A wide table gives fewer rows,
 _FEWEST_HEAD_ROWS = 20  # but enough to reach past its titles.
+# No title fills this many cells, and a few such rows say as much as many short ones.
+_LONG_ROW, _LONG_ROWS = 2000, 10
 QUOTED_CHARACTERS = 40  # enough to know a line by
 
 
@@ -23,7 +25,7 @@ def is_blank(cells: Sequence[str]) -> bool:
 def trimmed(row: Row) -> Row:
     """The row without spaces around its cells, or the byte-order mark that joined files keep."""
     line, cells = row
-    cells = [cell.strip() for cell in cells]
+    cells = list(map(str.strip, cells))
     if cells and cells[0].startswith("\ufeff"):
         cells[0] = cells[0][1:].strip('"')
     return line, cells
@@ -36,29 +38,37 @@ def cell_at(cells: Sequence[str], place: int) -> str:
 
 def filled(cells: Sequence[str]) -> list[str]:
     """Those of a trimmed row's cells that are not empty."""
-    return [cell for cell in cells if cell]
+    return list(filter(None, cells))
 
 
 def head_of(rows: Iterable[Row]) -> list[Row]:
     """Enough of the first rows to judge the layout by, trimmed, and without the blank ones."""
     head: list[Row] = []
-    cells = 0
+    cells = long_rows = 0
     for row in map(trimmed, rows):
         if any(row[1]):
             head.append(row)
             cells += len(row[1])
-            if _is_enough(len(head), cells):
+            long_rows += int(_is_long(row))
+            if _is_enough(len(head), cells, long_rows):
                 break
     return head
 
 
 def is_whole(head: list[Row]) -> bool:
     """Whether `head_of` stopped because the file ended."""
-    return not _is_enough(len(head), sum(len(cells) for _, cells in head))
+    cells = sum(len(cells) for _, cells in head)
+    return not _is_enough(len(head), cells, sum(map(_is_long, head)))
 
 
-def _is_enough(rows: int, cells: int) -> bool:
-    return rows == _HEAD_ROWS or (cells > _HEAD_CELLS and rows >= _FEWEST_HEAD_ROWS)
+def _is_long(row: Row) -> bool:
+    return len(row[1]) >= _LONG_ROW and len(row[1]) - row[1].count("") >= _LONG_ROW
+
+
+def _is_enough(rows: int, cells: int, long_rows: int) -> bool:
+    if rows == _HEAD_ROWS or long_rows == _LONG_ROWS:
+        return True
+    return cells > _HEAD_CELLS and rows >= _FEWEST_HEAD_ROWS
 
 
 def has_width(cells: Sequence[str], width: int) -> bool:

@@ -1,22 +1,26 @@
-"""Delimited text. The `csv` module defines the result; Arrow speeds up large, even files."""
+"""Delimited text. The `csv` module defines the result; large, even files go quicker ways."""
 
 import csv
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
+from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from reducta.common.limits import MAX_ROWS, require_shape
-from reducta.data.cells import Cells, Sheet, for_each_column
+from reducta.data.cell_grid import CellGrid, is_wide
+from reducta.data.cells import Cells, Sheet, WideColumns, as_text_grid, for_each_column
 from reducta.io import formulas
 from reducta.io.readers.layout import grid, wording
 from reducta.io.readers.layout.footer import is_plain
 from reducta.io.readers.layout.grid import Layout, Row
 from reducta.io.readers.separators import SEPARATORS, name_of_separator, separator_named
 from reducta.io.readers.source import Source, end_of_content
+from reducta.io.readers.tables.splitting import split
 from reducta_encodings.runtime.errors import InputError
 
 ARROW_CHARACTERS = 200_000  # a shorter text is read before Arrow's CSV reader has been imported
@@ -105,6 +109,10 @@ def _lengths(lines: list[str], separator: str) -> Counter[int]:
     """How many of the first rows have each number of cells."""
     if separator == " ":
         lines = [line.strip(" \n") + "\n" for line in lines]
+    first = lines[:_SAMPLE_ROWS]
+    # Counting is many times quicker than parsing, and the same without quotes or runs of spaces.
+    if not any('"' in line or (separator == " " and "  " in line) for line in first):
+        return Counter(line.count(separator) + 1 for line in first)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=separator != "\t")
     try:
         return Counter(map(len, islice(filter(None, reader), _SAMPLE_ROWS)))
@@ -168,17 +176,8 @@ def _above_line(text: str, line: int) -> str:
     return text[: end + 1]
 
 
-def _by_arrow(source: Source, text: str, separator: str, layout: Layout) -> Sequence[Cells] | None:
-    """None where the file is not even enough for Arrow to read it as `rows_of` would."""
-    from pyarrow import csv as arrow_csv
-
-    quoted = '"' in text
-    if separator == " " or not separator.isascii():
-        return None
-    if quoted and (
-        text.count('"') % 2 or f'{separator} "' in text or '\n "' in text or '  "' in text
-    ):
-        return None
+def _bytes_of_rows(source: Source, text: str, layout: Layout) -> Any:
+    """The text from the first row of data on, as an Arrow buffer of UTF-8."""
     skipped = "".join(islice(_lines(text), layout.first_line - 1))
     unchanged = (
         text.isascii()
@@ -186,7 +185,34 @@ def _by_arrow(source: Source, text: str, separator: str, layout: Layout) -> Sequ
         and source.data.startswith(text[:_TAIL_CHARACTERS].encode())
         and b"\r" not in source.data
     )
-    data = pa.py_buffer(source.data if unchanged else text.encode()).slice(len(skipped.encode()))
+    return pa.py_buffer(source.data if unchanged else text.encode()).slice(len(skipped.encode()))
+
+
+def _as_grid(
+    source: Source, text: str, separator: str, layout: Layout, lines: int
+) -> Sequence[Cells] | None:
+    """None where the file is not even enough to be split in one pass as `rows_of` would."""
+    if not text.endswith("\n"):
+        text += "\n"
+    data = np.frombuffer(_bytes_of_rows(source, text, layout), np.uint8)
+    cells = split(data, separator, lines, layout.width)
+    if cells is None:
+        return None
+    if not source.options.transpose:  # The cells of each item should lie side by side.
+        cells = CellGrid(np.ascontiguousarray(cells.codes), cells.values)
+    return grid.without_blank_rows(WideColumns.of(cells))
+
+
+def _by_arrow(source: Source, text: str, separator: str, layout: Layout) -> Sequence[Cells] | None:
+    """None where the file is not even enough for Arrow to read it as `rows_of` would."""
+    from pyarrow import csv as arrow_csv
+
+    quoted = '"' in text
+    if quoted and (
+        text.count('"') % 2 or f'{separator} "' in text or '\n "' in text or '  "' in text
+    ):
+        return None
+    data = _bytes_of_rows(source, text, layout)
     names = [str(place) for place in range(layout.width)]
     try:
         table = arrow_csv.read_csv(
@@ -206,10 +232,31 @@ def _by_arrow(source: Source, text: str, separator: str, layout: Layout) -> Sequ
 
 
 def _columns(source: Source, text: str, separator: str, layout: Layout) -> Sequence[Cells]:
-    if len(text) > MAX_ROWS:  # A shorter text cannot pass a limit, so its lines need no counting.
-        require_shape(text.count("\n") - layout.first_line + 1, layout.width)
-    columns = _by_arrow(source, text, separator, layout) if len(text) > ARROW_CHARACTERS else None
+    is_long, has_many_columns = len(text) > ARROW_CHARACTERS, is_wide(0, layout.width)
+    may_be_grid = has_many_columns or (is_long and source.options.transpose)
+    lines = 0
+    if may_be_grid or len(text) > MAX_ROWS:  # Any other text cannot pass a limit on its shape.
+        lines = text.count("\n") - layout.first_line + 1
+        require_shape(lines, layout.width)
+    columns = None
+    if separator != " " and separator.isascii():
+        if may_be_grid and (source.options.transpose or is_wide(lines, layout.width)):
+            columns = _as_grid(source, text, separator, layout, lines + 1)
+        if columns is None and is_long:
+            columns = _by_arrow(source, text, separator, layout)
     return columns or grid.columns_of(rows_of(text, separator), layout)
+
+
+def _unescaped(columns: Sequence[Cells]) -> Sequence[Cells]:
+    """The columns without the apostrophes that keep a spreadsheet from running a cell."""
+
+    def unescaped(values: Any) -> Any:
+        return pc.replace_substring_regex(values, formulas.ESCAPED, r"\1")
+
+    if isinstance(columns, WideColumns):
+        codes, values = as_text_grid(columns)
+        return WideColumns.of(CellGrid(codes, unescaped(values)))
+    return [Cells(codes, unescaped(values)) for codes, values in columns]
 
 
 def read(source: Source) -> Sheet:
@@ -231,10 +278,7 @@ def read(source: Source) -> Sheet:
     if "'" in text:
         if layout.header:
             layout.header = list(map(formulas.unescape, layout.header))
-        columns = [
-            Cells(codes, pc.replace_substring_regex(values, formulas.ESCAPED, r"\1"))
-            for codes, values in columns
-        ]
+        columns = _unescaped(columns)
     sheet = grid.sheet_of(columns, layout)
     sheet.source["separator"] = name_of_separator(separator)
     return sheet

@@ -1,0 +1,150 @@
+"""A wide table is read whole, and must come out as it does column by column."""
+
+import csv
+import io
+import random
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import reducta
+from helpers import written
+from reducta.data import cell_grid
+from reducta.data.column import Column
+from reducta.io.readers.tables import delimited
+from reducta.io.readers.tables.splitting import split
+
+pytestmark = pytest.mark.filterwarnings("ignore::reducta.InputWarning")
+
+PLAIN = [
+    ["0", "1", "2"],
+    ["AA", "AG", "GG"],
+    ["0/0", "0/1", "1/1"],
+    ["1.5", "-2", "1e3", "0.25", "10", "+4"],
+    ["very high indeed", "low", "é", 'say "a", b'],
+    [str(number / 8) for number in range(40)],
+]
+STRAYS = [
+    *("", "?", "NA", "nan", "null", "*", "**", "None", "#DIV/0!", "inf", "1.0", " 1", "-0", "-1"),
+    *("1,5", "1,234", "5 kg", "<0.5", "1 000", "aa", " AA", "e\u0301", "'=x", "two\nlines"),
+    *("9007199254740993", "9007199254740992", "2024-01-13", "13/01/2024"),
+]
+OPTIONS = [
+    {},
+    {"no_decision": True},
+    {"as_is": True},
+    {"na": ["-1", "GG"], "missing": "any"},
+    {"decimal": ","},
+    {"text": ["m1"], "drop": ["m2"], "index": "m0"},
+    {"no_decision": True, "tolerance": 1},
+]
+
+
+def whole(monkeypatch):
+    monkeypatch.setattr(cell_grid, "_MANY_COLUMNS", 1)
+    monkeypatch.setattr(delimited, "ARROW_CHARACTERS", 0)
+
+
+def facts(make):
+    try:
+        table = make()
+    except reducta.InputError as error:
+        return str(error)
+    columns = [
+        (
+            [each.labels[code] for code in each.codes],
+            each.codes.dtype,
+            None if each.numbers is None else each.numbers.tolist(),
+            each.has_missing,
+            each.doubts,
+            (each.kind, set(each.schema.values), each.gaps, each.notation, each.matching),
+        )
+        for each in table.prepared.uncut.values()
+    ]
+    return table.items, list(table.objects), table.notes, columns, table.to_frame().to_csv()
+
+
+def random_frame(chance):
+    rows, strays = chance.choice([3, 8, 30]), chance.sample(STRAYS, 3)
+    kinds = chance.sample(PLAIN, 3)
+    cells = {
+        f"m{at}": chance.choices(chance.choice(kinds) + strays[: chance.randint(0, 3)], k=rows)
+        for at in range(12)
+    }
+    return pd.DataFrame(cells | {"d": chance.choices(["y", "n", "y", "n", ""], k=rows)})
+
+
+@pytest.mark.parametrize("seed", range(70))
+def test_a_file_comes_out_the_same(tmp_path, monkeypatch, seed):
+    chance = random.Random(seed)
+    frame, options = random_frame(chance), OPTIONS[seed % len(OPTIONS)]
+    transpose = seed % 3 == 0
+    text = (frame.T if transpose else frame).to_csv(
+        index=transpose, quoting=chance.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+    )
+    path = written(tmp_path, text.removesuffix(chance.choice(["\n", ""])))
+
+    def read():
+        return reducta.read(
+            path, header=True, skip=0, skip_footer=0, transpose=transpose, **options
+        )
+
+    expected = facts(read)
+    whole(monkeypatch)
+    assert facts(read) == expected
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_frame_comes_out_the_same(monkeypatch, seed):
+    chance, numbers = random.Random(seed), np.random.default_rng(seed)
+    frame = random_frame(chance).astype(chance.choice([object, "string"]))
+    for at in range(12):
+        cells = numbers.choice([-1, 0, 1, 2, chance.choice([3, 2**60 + 1])], len(frame))
+        dtype = chance.choice(["int64", "int8", "float64", "float32", "bool", "Int64", "category"])
+        frame[at] = pd.Series(cells).astype(dtype)
+    frame["gaps"] = numbers.choice([0.5, -0.0, np.nan, np.inf], len(frame))
+    frame["empty"] = np.nan
+    if seed % 4 == 0:
+        frame["mixed"] = pd.Series(chance.choices([1, True, "1", None], k=len(frame)), dtype=object)
+    options = chance.choice([{}, {"decision": "d"}, {"na": [-1], "missing": "any"}, {"text": [3]}])
+    expected = facts(lambda: reducta.Table(frame, **options))
+    whole(monkeypatch)
+    assert facts(lambda: reducta.Table(frame, **options)) == expected
+
+
+def test_columns_of_more_values_than_a_byte_holds(monkeypatch):
+    frame = pd.DataFrame({"few": np.arange(300) % 3 * 1000, "many": np.arange(300)[::-1] * 7})
+    expected = facts(lambda: reducta.Table(frame))
+    whole(monkeypatch)
+    assert facts(lambda: reducta.Table(frame)) == expected
+
+
+@pytest.mark.parametrize("values", [*PLAIN, ["AA", "AG", "NA", ""], ["0", "1", "NA", "?"]])
+@pytest.mark.parametrize("form", ["file", "transposed", "frame"])
+def test_plain_columns_are_not_read_one_by_one(tmp_path, monkeypatch, values, form):
+    cells = np.random.default_rng(0).choice(values, (60, 1500))
+    frame = pd.DataFrame(cells, [f"o{row}" for row in range(60)]).add_prefix("m")
+    calls, read = [], Column.read
+    monkeypatch.setattr(Column, "read", lambda *given: calls.append(given) or read(*given))
+    if form == "frame":
+        table = reducta.Table(frame)
+    else:
+        path = written(tmp_path, (frame.T if form == "transposed" else frame).to_csv())
+        table = reducta.read(path, no_decision=True, transpose=form == "transposed")
+    assert len(table.items) == 1500
+    assert len(calls) == 1
+
+
+@pytest.mark.parametrize("seed", range(200))
+def test_splitting_agrees_with_the_csv_module_or_declines(seed):
+    chance = random.Random(seed)
+    cells = ["a", "", "12345678", "012345678", '"a"', '""', '"a,""b""\n"'] * 6
+    cells += ['"', 'a"b', '"a"b', "a,b", "\n"]
+    text = "".join(",".join(chance.choices(cells, k=3)) + "\n" for _ in range(3))
+    grid = split(np.frombuffer(text.encode(), np.uint8), ",", text.count("\n"), 3)
+    rows = [row for row in csv.reader(io.StringIO(text)) if row]
+    if grid is None:
+        assert any(len(row) != 3 for row in rows) or '"' in text
+    else:
+        assert [grid.values.take(row).tolist() for row in grid.codes.T] == rows
