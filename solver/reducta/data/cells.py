@@ -368,4 +368,4 @@ class Sheet:
             columns = WideColumns.of_frame(frame)
         else:
             columns = [Cells.from_series(series) for _, series in frame.items()]
-        return cls(frame.columns.tolist(), columns, frame.index, frame=frame.copy(deep=False))
+        return cls([*frame.columns.tolist()], columns, frame.index, frame=frame.copy(deep=False))

@@ -51,7 +51,7 @@ def _as_in_file(data: Data, frame: pd.DataFrame) -> pd.DataFrame:
     places = pd.Index(sheet.names).get_indexer(turned.index)
     for at, (name, cells) in enumerate(sheet.transposition.annotations):
         turned.insert(at, name, cells.to_index(None)[places], allow_duplicates=True)
-    return turned.rename_axis(sheet.transposition.corner)
+    return turned.set_axis(turned.index.rename(sheet.transposition.corner))
 
 
 def _typed_frame(data: Data, items: Selection) -> pd.DataFrame:
