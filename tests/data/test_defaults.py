@@ -243,7 +243,7 @@ def test_rows_that_nothing_tells_apart_are_named(tmp_path):
     file = written(tmp_path, "shop,day\nn,1\nn,2\nn,1\ns,1\nn,2\nn,1\n")
     assert "duplicate rows [1, 3, 6], [2, 5]" in cli("all", file, "--no-decision").stderr
     gaps = pd.DataFrame({"a": [0, 1, None], "b": [0, 1, 1]})
-    assert "such as 1 and 2" in reducta.Table(gaps, missing="any").summary()
+    assert "matching rows [1, 2]" in reducta.Table(gaps, missing="any").summary()
     assert "apart" not in reducta.Table(gaps).summary()
 
 

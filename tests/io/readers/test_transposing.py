@@ -66,6 +66,8 @@ def workbook(path, rows):
         TEXT.replace("size", "marker,Cox,Gala,Cox,Fuji\nsize"),
         TEXT.replace("m1", "---,---,---,---,---\nm1"),
         TEXT.replace("\n", ",\n"),
+        TEXT.replace("m1", ",kg,kg,kg,kg\nm1"),
+        TEXT.replace("\n", ",\n").replace("Fuji,", "Fuji,Notes").replace("2,2,", "2,2,see it"),
     ],
 )
 def test_text_as_people_save_it(tmp_path, text):
@@ -76,7 +78,7 @@ def test_text_as_people_save_it(tmp_path, text):
 
 
 @pytest.mark.parametrize("first", ["g,m,s,l", "c,d,c,d", "int,str,int,str", "-,-,-,-", ",,,"])
-@pytest.mark.parametrize("last", ["Total,3,6,9,12", "mean,1,2,3,4", "d,a,b,c,e", "late,,,,"])
+@pytest.mark.parametrize("last", ["Total,5,1,9,12", "mean,1,2,3,4", "d,a,b,c,e", "late,,,,"])
 def test_no_item_is_taken_for_units_types_or_totals(tmp_path, first, last):
     text = f",p,q,r,s\nfirst,{first}\nx,1,2,3,4\ny,1,2,3,4\nz,1,2,3,4\n{last}\n"
     table = turned(written(tmp_path, text), no_decision=True)
@@ -131,6 +133,18 @@ def test_a_workbook_keeps_the_type_of_each_row(tmp_path):
     assert [dtype.kind for dtype in frame.dtypes[1:]] == ["M", "b", "i"]
 
 
+def test_totals_are_neither_an_item_nor_an_object(tmp_path):
+    path = written(tmp_path, ",p,q,r,Total\na,1,2,0,3\nb,2,2,1,5\nTotal,3,4,1,8\n")
+    table = turned(path, no_decision=True)
+    assert (table.items, list(table.objects), len(table.notes)) == (("a", "b"), [*"pqr"], 2)
+    kept = turned(path, no_decision=True, skip_footer=0, as_is=True)
+    assert (len(kept.items), len(kept.objects)) == (3, 4)
+    assert list(turned(written(tmp_path, ",title,notes\nA,*,*\nB,*,\n")).objects) == [
+        "title",
+        "notes",
+    ]
+
+
 def test_a_cross_table(tmp_path):
     path = written(tmp_path, ",x,y,z\nA,*,*,\nB,,*,*\nC,,,\n")
     for options in ({}, {"as_": "covering"}):
@@ -154,7 +168,7 @@ def test_facts_about_markers_are_no_objects(tmp_path):
     path = written(tmp_path, PANEL)
     table = turned(path, no_decision=True)
     assert list(table.objects) == ["Cox", "Gala", "Fuji"]
-    assert "describe markers: alleles, chrom, pos" in table.notes[0]
+    assert "describe the items: alleles, chrom, pos" in table.notes[0]
     assert len(turned(path, no_decision=True, as_is=True).objects) == 6
     assert list(turned(written(tmp_path, ",Ref,CM\na,1,2\nb,1,1\n")).objects) == ["Ref", "CM"]
 

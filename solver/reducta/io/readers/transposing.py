@@ -4,6 +4,7 @@ The first column becomes the header, and the header names the objects. Columns t
 items, such as a marker's chromosome, are set aside first, or they would pass for objects.
 """
 
+import re
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -26,11 +27,14 @@ from reducta.data.cells import (
     text_of,
 )
 from reducta.data.cross_table import CrossTable
+from reducta.io.readers.layout import wording
 from reducta.io.readers.orientation import annotation_places, are_names
 from reducta.io.readers.source import Source
 from reducta_encodings.runtime.errors import InputError
 
+_ASIDE = re.compile(r"(remark|note|comment|description|unit)s?", re.IGNORECASE)
 _ITEMS_JUDGED = 200  # enough rows to show which values each object has
+_OBJECTS_JUDGED = 200  # and enough columns to show which they all have
 _FEWEST_ITEMS = 10  # with fewer, an object may be unlike the others by chance
 
 
@@ -69,11 +73,13 @@ def transposed(content: object, source: Source) -> Sheet | CrossTable:
         sheet.notes.append("the first column holds values, so the rows are named c1, c2 and so on")
     else:
         corner, names = sheet.names[places.pop(0)], _item_names(sheet)
-    facts = [] if source.options.as_is else annotation_places(sheet.names)
+    facts = (
+        [] if source.options.as_is else sorted({*annotation_places(sheet.names), *_asides(sheet)})
+    )
     if facts := [place for place in facts if place in places]:
         places = sorted(set(places).difference(facts))
         sheet.notes.append(
-            f"not objects, since they describe markers: {listed([sheet.names[at] for at in facts])}"
+            f"not objects, since they describe the items: {listed([sheet.names[at] for at in facts])}"
             f"; {option('as_is', True)} keeps them"
         )
     if not places:
@@ -169,10 +175,30 @@ def _without_dropped(sheet: Sheet, drop: Any) -> tuple[Sheet, list[Hashable]]:
     return _chosen(sheet, [at for at in range(len(sheet.names)) if at not in left_out]), of_items
 
 
+def _asides(sheet: Sheet) -> list[int]:
+    """The places of columns such as `Notes` or `Total`, unless they hold what the objects hold."""
+    named = [
+        place
+        for place, name in enumerate(map(str, sheet.names))
+        if _ASIDE.fullmatch(name) or wording.is_total(name)
+    ]
+    if not named:
+        return []
+    others = [place for place in range(1, len(sheet.names)) if place not in named]
+    usual = _values_in(at_places(sheet.columns, others))
+    own = {place: set(sheet.columns[place].stripped()) - {""} for place in named}
+    return [place for place, values in own.items() if not values or not values <= usual]
+
+
+def _values_in(columns: Sequence[Cells]) -> set[str]:
+    """The texts in the first of some columns."""
+    return {text for cells in columns[:_OBJECTS_JUDGED] for text in cells.stripped()}
+
+
 def _is_bare(sheet: Sheet) -> bool:
     """Whether the first column repeats the values of the others, and so names nothing."""
     first = sheet.columns[0]
-    values = {text for cells in sheet.columns[1:_ITEMS_JUDGED] for text in cells.stripped()}
+    values = _values_in(sheet.columns[1:])
     return len(first.values) < sheet.rows and values.issuperset(first.stripped())
 
 

@@ -149,18 +149,25 @@ class Footer:
             return f"a larger {option('skip_footer')}"
         return option("skip_footer", _last_line(self._tail[-1]) - self._tail[at][0] + 1)
 
-    def _ask(self, at: int, what: str) -> None:
+    def _doubt(self, at: int, what: str) -> str:
         row = self._tail[at]
-        doubt = f"line {row[0]} ({quoted(row)}) may be {what} or a row of data"
+        return f"line {row[0]} ({quoted(row)}) may be {what} or a row of data"
+
+    def _keep_in_doubt(self, at: int, what: str) -> None:
+        self.notes.append(
+            f"{self._doubt(at, what)}; it is kept, and {self._skipping_from(at)} leaves it out"
+        )
+
+    def _ask(self, at: int, what: str) -> None:
         if self._skipped is not None:
-            self.notes.append(f"{doubt}; it is kept, and {self._skipping_from(at)} leaves it out")
+            self._keep_in_doubt(at, what)
             return
         below = len(self._tail) - 1
         while below > at and not has_width(self._tail[below][1], self._body.width):
             below -= 1
         kept = _last_line(self._tail[-1]) - _last_line(self._tail[below])
         raise InputError(
-            f"{doubt}; give {self._skipping_from(at)} to leave it out, "
+            f"{self._doubt(at, what)}; give {self._skipping_from(at)} to leave it out, "
             f"or {option('skip_footer', kept)} to keep it"
         )
 
@@ -253,8 +260,8 @@ class CoverFooter(Footer):
 class TransposedFooter(Footer):
     """The end of a table with its items in rows.
 
-    Each row has values of its own kind, so a row that is unlike the others is still data. A row
-    of totals is an item, as a column of totals is in any other table.
+    Each row has values of its own kind, so a row that is unlike the others is still data, and
+    one that may be a summary is kept with a note.
     """
 
     def _start_of_remarks(self) -> int:
@@ -267,9 +274,8 @@ class TransposedFooter(Footer):
                 end = at
         return end
 
-    def without_totals(self, columns: Sequence[Cells]) -> Sequence[Cells]:
-        """The columns as they are."""
-        return columns
+    def _ask(self, at: int, what: str) -> None:
+        self._keep_in_doubt(at, what)
 
 
 def _last_line(row: Row) -> int:

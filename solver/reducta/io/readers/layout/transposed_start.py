@@ -48,9 +48,17 @@ def find_transposed_layout(
     below = head[start + 1 : start + 1 + _ROWS_JUDGED]
     if header is None and names[0]:
         notes += _doubts_about_header(row, below)
-    if len(below) > 1 and all(map(wording.is_rule, filled(below[0][1]))):
-        notes.append(f"line {below.pop(0)[0]} is skipped, as it holds dashes")
+    if skip != 0 and len(below) > 1 and (kind := _description(below[0][1])):
+        notes.append(f"line {below.pop(0)[0]} is skipped, as it holds {kind}")
+    body = Body(below, width, spaced)
     return Layout(names, below[0][0], body, notes, short_header, None if skip == 0 else names)
+
+
+def _description(cells: list[str]) -> str | None:
+    """What a row under the header holds, if it is no item. One with a name always is."""
+    if all(map(wording.is_rule, filled(cells))):
+        return "dashes"
+    return "units" if not cells[0] and all(map(wording.is_unit, filled(cells))) else None
 
 
 def _is_above(head: list[Row], at: int, body: Body, header: bool | None) -> bool:
