@@ -155,6 +155,14 @@ def test_a_cross_table(tmp_path):
     assert (context.items, context.blocks.tolist()) == (("A", "B"), [[1, 1, 0], [0, 1, 1]])
 
 
+@pytest.mark.parametrize("marks", [("*", ""), ("1", "0")])
+def test_a_set_cover(tmp_path, marks):
+    text = "test,x,y,z\nA,{0},{0},{1}\nB,{1},{0},{1}\nC,{1},{1},{0}\n".format(*marks)
+    cover = turned(written(tmp_path, text), as_="set-cover")
+    assert (cover.items, list(cover.objects)) == (("A", "B", "C"), ["x", "y", "z"])
+    assert reducta.minimum_reduct(cover).reduct == ("A", "C")
+
+
 def test_a_file_without_names(tmp_path):
     path = written(tmp_path, "a,0,1,1\nb,1,0,1\n")
     with pytest.raises(reducta.InputError, match=r"line 1 names the objects.*header=False"):

@@ -197,7 +197,7 @@ def _detect(source: Source) -> str:
     found, options = recognised(source), source.options
     if found is not None and found != "csv":
         return found
-    if wants_sets(options):
+    if wants_sets(options) and not options.transpose:
         from reducta.io.readers.set_files.matrices import is_matrix
 
         return "csv" if options.header is not None or is_matrix(source) else "sets"

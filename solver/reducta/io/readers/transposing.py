@@ -78,9 +78,10 @@ def transposed(content: object, source: Source) -> Sheet | CrossTable:
     )
     if facts := [place for place in facts if place in places]:
         places = sorted(set(places).difference(facts))
+        headings = listed([sheet.names[place] for place in facts])
         sheet.notes.append(
-            f"not objects, since they describe the items: {listed([sheet.names[at] for at in facts])}"
-            f"; {option('as_is', True)} keeps them"
+            f"not objects, since they describe the items: {headings}; "
+            f"{option('as_is', True)} keeps them"
         )
     if not places:
         raise InputError("there are no objects, since no column stands beside the items' names")
