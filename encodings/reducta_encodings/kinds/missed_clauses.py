@@ -86,7 +86,7 @@ class MissedClauses:
             spread = required.first(required.matching(pairs.drawn, chosen, habit=SPREAD), limit)
             if len(spread.clauses) >= _FAIR_SHARE * limit:
                 return spread
-        missed = required.first(required.matching(pairs.everything, chosen), limit)
+        missed = required.first(required.matching(required.one_way, chosen), limit)
         if len(missed.clauses) < limit:
             self._all_missed = agree, missed
         return missed

@@ -38,6 +38,8 @@ _MOST_WASTE = 16
 _DIVE_COST_PER_ENTRY = 400
 # The sieve is charged this much for each entry. It takes over if it leaves no more to compare.
 _SIFT_COST_PER_ENTRY = 30
+# A search for a pair is long only if there is none, which is rare if chance gives this many.
+_LIKELY = 3
 # Up to this many items are each tried for the core. With more, the core is hardly ever large.
 _MOST_TRIED_FOR_CORE = 64
 
@@ -77,12 +79,12 @@ def _add_likely_core(required: RequiredPairs, minimal: MinimalSets) -> None:
     """Look for a pair that differs on one item alone, wherever chance would give one."""
     if required.items > _MOST_TRIED_FOR_CORE:
         return
-    everything = required.pairs.everything
+    everything = required.one_way
     # Charged in advance, so that a caller who wants only a quick matrix loses no time.
-    minimal.charge(_SIFT_COST_PER_ENTRY * len(everything.entries) * required.items)
+    minimal.charge(_SIFT_COST_PER_ENTRY * len(required.objects) * required.items)
     for item in range(required.items):
         others = [other for other in range(required.items) if other != item]
-        if everything.pairs * required.pairs.matches.shares[others].prod() >= 1:
+        if everything.pairs * required.pairs.matches.shares[others].prod() >= _LIKELY:
             minimal.add(*required.first(required.matching(everything, others), 1), required.objects)
 
 

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from reducta_encodings.relations.decisions_met import GeneralizedDecision
-from reducta_encodings.relations.pair_groups import PairGroups
+from reducta_encodings.relations.pair_groups import BOTH, SECOND, PairGroups
 from reducta_encodings.relations.pair_scan import Pairs
 from reducta_encodings.relations.sieve import EVERY_PAIR
 from reducta_encodings.runtime.kernels import Array
@@ -75,6 +75,27 @@ class RequiredPairs:
         """
         return any(not each.transitive and not each.directed for each in self.pairs.attributes)
 
+    @cached_property
+    def one_way(self) -> PairGroups:
+        """Groups that give all the clauses of all the pairs, with fewer pairs where that can be.
+
+        Mostly (x, y) has the clause of (y, x). Then a row with the commonest label need be first
+        only to the rows that cannot be first to it. With two labels a quarter of the pairs is left.
+        """
+        pairs = self.pairs
+        directed = any(each.directed for each in pairs.attributes)
+        if directed or self.ordered or not (pairs.sides & SECOND).all():
+            return pairs.everything
+        labels, sizes = np.unique(pairs.labels, return_counts=True)
+        common, firsts = pairs.labels == labels[sizes.argmax()], pairs.sides == BOTH
+        partners = common if len(labels) <= 2 else np.ones_like(common)
+        products = (firsts & ~common, partners), (firsts & common, ~firsts & ~common)
+        groups = PairGroups.joined(
+            [PairGroups.across(np.flatnonzero(xs), np.flatnonzero(ys)) for xs, ys in products]
+        )
+        # With many labels little is saved, and each row would be two entries.
+        return groups if 2 * groups.pairs <= pairs.everything.pairs else pairs.everything
+
     def matching(
         self, groups: PairGroups, items: Collection[int], differ: int = 0, habit: int = EVERY_PAIR
     ) -> Iterator[Matrix]:
@@ -92,10 +113,7 @@ class RequiredPairs:
         appetite = matches.every_pair if self.excuses is None else self.excuses.foreign.not_met
         if habit != EVERY_PAIR:
             appetite = appetite._replace(sated=appetite.sated.copy(), habit=habit)
-        symmetric = self.pairs.symmetric and not self.ordered and habit == EVERY_PAIR
-        for found in matches.among(
-            groups, items, appetite, differ=differ, keep_empty=False, symmetric=symmetric
-        ):
+        for found in matches.among(groups, items, appetite, differ=differ, keep_empty=False):
             required = found.rows(self.not_excused(found.pairs))
             if len(required.clauses):
                 yield required

@@ -10,7 +10,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reducta_encodings.runtime.kernels import FULL, ONE, ZERO, Array, at, bit, kernel, lowest_bit
+from reducta_encodings.runtime.kernels import (
+    FULL,
+    ONE,
+    ZERO,
+    Array,
+    at,
+    bit,
+    kernel,
+    lowest_bit,
+    prefetch,
+)
 
 # A missing value that matches any is the interval between these two.
 BELOW_ALL, ABOVE_ALL = -1, 2**31 - 1
@@ -20,6 +30,10 @@ STEPS = 32
 # What a walk does with an object y in the granule of x. It notes that x meets the decision of y,
 # or that x conflicts; or it ends, unless y is allowed there.
 NOTE_DECISION, NOTE_CONFLICT, FIND_INTRUDER = range(3)
+# A member's intervals are fetched this many members early, about as long as memory takes to answer,
+_LOOK_AHEAD = 4
+# for this many columns, of which a cache line holds eight.
+_COLUMNS_FETCHED, _COLUMNS_PER_LINE = 32, 8
 # A walk returns after about this many operations, a small part of a second, to allow a stop.
 _WORK_PER_SLICE = 1 << 24
 
@@ -90,6 +104,11 @@ def fill(objects: Objects, block: Block) -> None:
     _fit_scales(objects.intervals, block)
     for member in range(len(block.members)):
         y, word = at(block.members[member]), at(member >> 6)
+        ahead = objects.intervals[
+            at(block.members[min(member + _LOOK_AHEAD, len(block.members) - 1)])
+        ]
+        for column in range(0, min(len(ahead), _COLUMNS_FETCHED), _COLUMNS_PER_LINE):
+            prefetch(ahead[column], 0)
         if objects.bits[y] >= 0:
             block.deciding[at(objects.bits[y]), word] |= bit(member)
         for place in range(len(block.columns)):
