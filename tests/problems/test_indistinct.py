@@ -48,6 +48,8 @@ def test_duplicate_rows_are_counted_and_listed(tmp_path):
     assert "40% of the rows unique (3 are not, with 2 repeats of an earlier row)" in said
     assert "1 group of duplicate rows:\n1, 3, 5" in cli("info", path, "--no-decision").stdout
     assert cli_json("info", path, "--no-decision")["indistinct"] == [["1", "3", "5"]]
+    assert cli("report", path, "--no-decision", "-o", tmp_path / "a.html").exit_code == 0
+    assert "No column tells 3 rows apart" in (tmp_path / "a.html").read_text()
 
 
 def test_a_row_with_a_gap_may_be_in_two_groups():

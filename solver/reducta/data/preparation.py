@@ -67,9 +67,12 @@ def prepare(sheet: Sheet, options: ReadingOptions, wanted: Collection[int] = ())
         identifiers = {place: column for place, column in found.items() if place not in wanted}
     items = {place: column for place, column in plain.items() if place not in identifiers}
     if not items:
+        remedy = f"{option('as_is', True)} keeps it"
+        if "header" in sheet.source and len(places) > 1:
+            remedy += f", and {option('transpose', True)} is for a file whose rows are the items"
         raise InputError(
             f"no column is left to reduce, since {listed([sheet.names[at] for at in places])} "
-            f"only names the rows; {option('as_is', True)} keeps it"
+            f"only names the rows; {remedy}"
         )
 
     method = options.discretize or ("auto" if by_default else None)

@@ -222,6 +222,8 @@ def test_refusals(tmp_path, name, text, options, words):
 def test_hints_for_a_forgotten_option(tmp_path):
     assert "give --transpose" in cli("info", written(tmp_path, TEXT)).stderr
     assert "give transpose=True" in reducta.read(written(tmp_path, PANEL)).notes[0]
+    traits = ",p,q,r\n" + "".join(f"t{at},a{at},b{at},c{at}\n" for at in range(6))
+    assert "--transpose is for" in cli("info", written(tmp_path, traits), "--header").stderr
     markers = ",p,q,r\n" + "".join(f"m{at},0,1,{at % 3}\n" for at in range(6))
     path = written(tmp_path, markers)
     assert "give no_decision=True" in turned(path).notes[0]
