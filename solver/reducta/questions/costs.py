@@ -55,21 +55,26 @@ def exact_costs(
         raise InputError("costs must map each item to its cost")
     found: dict[int, Fraction] = {}
     strangers = []
+    # A long price list has few distinct prices, and each is parsed once.
+    parsed: dict[str, Fraction] = {}
     for name, cost in costs.items():
-        if not problem.item_names.matches(name):
+        if not (places := problem.item_names.matches(name)):
             strangers.append(name)
             continue
-        (item,) = problem.find_items([name], "costs")
+        item = places[0] if len(places) == 1 else problem.find_items([name], "costs")[0]
         if item in found:
             raise InputError(f"costs: '{name}' is given twice")
-        found[item] = exact_cost(cost, f"costs: the cost of '{name}'")
+        if (spelling := repr(cost)) not in parsed:
+            parsed[spelling] = exact_cost(cost, f"costs: the cost of '{name}'")
+        found[item] = parsed[spelling]
     passed_over = f"{listed(strangers)}: not among the {problem.noun}s to choose from"
     if omitted := problem.named(set(range(len(problem.items))) - {*found, *decided}):
         message = f"costs: no cost for {listed(omitted)}"
         raise InputError(f"{message}; there are costs for {passed_over}" if strangers else message)
     if strangers:
         warnings.warn(f"costs passed over for {passed_over}", InputWarning, stacklevel=4)
-    return [found.get(item, Fraction()) for item in range(len(problem.items))]
+    free = Fraction()
+    return [found.get(item, free) for item in range(len(problem.items))]
 
 
 def common_unit(costs: Sequence[Fraction]) -> Fraction:
@@ -78,5 +83,12 @@ def common_unit(costs: Sequence[Fraction]) -> Fraction:
     >>> common_unit([Fraction(3, 2), Fraction(1, 4)])
     Fraction(1, 4)
     """
-    denominator = math.lcm(*(cost.denominator for cost in costs))
-    return Fraction(math.gcd(*(int(cost * denominator) for cost in costs)) or 1, denominator)
+    denominator = math.lcm(*{cost.denominator for cost in costs})
+    wholes = in_units(costs, Fraction(1, denominator))
+    return Fraction(math.gcd(*wholes) or 1, denominator)
+
+
+def in_units(costs: Sequence[Fraction], unit: Fraction) -> list[int]:
+    """How many units each cost is. Dividing fractions would look for a common factor each time."""
+    above, below = unit.as_integer_ratio()
+    return [cost.numerator * below // (cost.denominator * above) for cost in costs]

@@ -15,7 +15,7 @@ from reducta.common.dialect import option
 from reducta.common.names import Selection, counted, listed
 from reducta.engines.weights import as_array
 from reducta.problems.problem import Problem
-from reducta.questions.costs import common_unit, exact_costs
+from reducta.questions.costs import common_unit, exact_costs, in_units
 from reducta_encodings.kinds.encoding import Encoding
 from reducta_encodings.kinds.restriction import Restricted
 from reducta_encodings.runtime.errors import InputError
@@ -126,7 +126,7 @@ class Question:
         if costs is not None:
             prices = exact_costs(problem, costs, [*self.given, *self.without])
             self.unit = common_unit(prices)
-            self.weights = [int(price / self.unit) for price in prices]
+            self.weights = in_units(prices, self.unit)
         self.costs = as_array(self.weights)
         self._encoding: Encoding | None = None
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from reducta.data.cells import Cells
 from reducta.data.column import Column
@@ -23,6 +24,8 @@ _LONGEST = 250  # characters; a longer cell is a remark
 PLAIN_NUMBERS_ADVICE = "use a point for decimals, and do not group thousands"
 
 
+# A price list is gone through several times, and repeats its amounts.
+@lru_cache(maxsize=1 << 12)
 def amount_of(text: str) -> tuple[str, str] | None:
     """The number and the currency, which may be empty. None if this is no amount.
 
@@ -51,7 +54,7 @@ def plain_numbers(texts: list[str]) -> list[str]:
     Raises:
         InputError: If the currencies differ, or a point or a comma could mean two things.
     """
-    amounts = {text: amount for text in texts if (amount := amount_of(text))}
+    amounts = {text: amount for text in dict.fromkeys(texts) if (amount := amount_of(text))}
     if not amounts:
         return texts
     currencies = sorted({currency for _, currency in amounts.values()} - {""})

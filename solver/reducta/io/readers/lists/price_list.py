@@ -35,6 +35,7 @@ _NUMBERING_HEADINGS = frozenset({"", "#", "no", "no.", "nr", "nr.", "id", "index
 _REMARK_HEADING = re.compile(r"(note|remark|comment|description)s?")
 _NUMBERED_TITLES = 3  # lines above a header that may hold a number, such as a year
 _PAIR = re.compile(r"(.*)[:=]([^:=]*+)")
+_LINE_WITH_DIGIT = re.compile(r"\d.*+")
 _MOST_WORDS_IN_AMOUNT = 3  # as in 1 200 €
 
 
@@ -59,6 +60,11 @@ def rows_in(text: str) -> list[Row]:
                 candidates.append(list(delimited.rows_of(text, separator)))
             except InputError as error:
                 errors.append(error)
+    # No split can do better than one that finds an amount on every line with a digit.
+    most = len(_LINE_WITH_DIGIT.findall(text))
+    for rows in candidates:
+        if most and _priced_rows(rows) >= most:
+            return rows
     typed = [(number, _name_and_amount(line)) for number, line in filled_lines(text)]
     # On a tie a separator wins, so "dose 1,5" has a decimal comma only beside lines like "age 2".
     best = max([*candidates, typed], key=_priced_rows)
@@ -82,7 +88,8 @@ def _name_and_amount(line: str) -> list[str]:
 
 def _is_priced(cells: list[str]) -> bool:
     """Whether a row holds an amount and something beside it."""
-    return sum(map(bool, cells)) > 1 and any(amount_of(cell.strip()) for cell in cells)
+    # The amount is most often last.
+    return len(cells) - cells.count("") > 1 and any(map(amount_of, map(str.strip, cells[::-1])))
 
 
 def _priced_rows(rows: list[Row]) -> int:
