@@ -127,6 +127,10 @@ def test_plain_columns_are_not_read_one_by_one(tmp_path, monkeypatch, values, fo
     frame = pd.DataFrame(cells, [f"o{row}" for row in range(60)]).add_prefix("m")
     calls, read = [], Column.read
     monkeypatch.setattr(Column, "read", lambda *given: calls.append(given) or read(*given))
+    taken, column = [], cell_grid.CellGrid.column
+    monkeypatch.setattr(
+        cell_grid.CellGrid, "column", lambda *given: taken.append(1) or column(*given)
+    )
     if form == "frame":
         table = reducta.Table(frame)
     else:
@@ -134,6 +138,7 @@ def test_plain_columns_are_not_read_one_by_one(tmp_path, monkeypatch, values, fo
         table = reducta.read(path, no_decision=True, transpose=form == "transposed")
     assert len(table.items) == 1500
     assert len(calls) == 1
+    assert len(taken) < 100
 
 
 @pytest.mark.parametrize("seed", range(200))

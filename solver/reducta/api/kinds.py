@@ -8,7 +8,7 @@ from reducta.common.choices import Kind
 from reducta.common.dialect import option
 from reducta.common.names import Names, listed, one_of
 from reducta.common.reading_options import ABOUT, ReadingOptions
-from reducta.data.cells import Sheet
+from reducta.data.cells import Sheet, at_places
 from reducta.data.cross_table import CrossTable, is_cross_table
 from reducta.data.incidence import Incidence
 from reducta.data.pairs import of_pairs
@@ -128,7 +128,7 @@ def _looks_like_covering(sheet: Sheet, options: ReadingOptions) -> bool:
     if sheet.decisions:
         return False
     unnamed = options.index is None and (sheet.objects is None or sheet.frame is not None)
-    return is_cross_table([sheet.columns[at] for at in _places_used(sheet, options)], unnamed)
+    return is_cross_table(at_places(sheet.columns, _places_used(sheet, options)), unnamed)
 
 
 def _covering(sheet: Sheet, options: ReadingOptions) -> Problem:
@@ -142,7 +142,7 @@ def _table(sheet: Sheet, options: ReadingOptions) -> Table:
     used = _places_used(sheet, options)
     _allow_only(options, ABOUT.keys() - {"type"}, "a table")
     # Marks between a first column of names and a last one of remarks are most likely a covering.
-    inner = [sheet.columns[place] for place in used[1:-1]]
+    inner = at_places(sheet.columns, used[1:-1])
     if options.as_ is None and len(inner) > 1 and is_cross_table(inner, False):
         sheet.notes.append(
             "read as a table, but the cells look like a cross table; for a covering, give "

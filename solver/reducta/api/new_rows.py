@@ -80,7 +80,7 @@ def _has_all(names: Sequence[Hashable], needed: Sequence[Hashable]) -> bool:
 
 def _with_needed(source: Source, model: Model, needed: Sequence[Hashable]) -> Sheet:
     """The file's cells. A few rows cannot show whether the first is a header, but the model can."""
-    if source.options.header is not None:
+    if source.options.header is not None or source.options.transpose:
         return _sheet(source)
     if model.layout and "header" in formats.FORMATS[formats.format_of(source)].options:
         sheet = _sheet(source.with_options(header=False))
@@ -138,7 +138,7 @@ def _laid_out(sheet: Sheet, source: Source, model: Model) -> Sheet:
     )
 
 
-def _with_empty_columns(sheet: Sheet, source: Source) -> list[Cells]:
+def _with_empty_columns(sheet: Sheet, source: Source) -> Sequence[Cells]:
     """The columns, with the empty ones that reading left out; none if their places are unknown."""
     if "separator" not in sheet.source:
         return []

@@ -108,6 +108,8 @@ class Names:
 
     def require_distinct(self) -> None:
         """Raise `InputError` if two labels are equal."""
+        if len(self._exact) == len(self.labels):
+            return
         for place, label in enumerate(self.labels):
             if (last := self._exact[label]) != place:
                 raise InputError(

@@ -1,6 +1,6 @@
 """A cross table: which object is in which block, from sets of names or from a grid of marks."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
@@ -31,7 +31,7 @@ def holds_names(cells: Cells) -> bool:
     return len(cells.values) > _MOST_SPELLINGS or not _spellings(cells) <= MARKS | BLANKS
 
 
-def is_cross_table(columns: list[Cells], may_hold_names: bool) -> bool:
+def is_cross_table(columns: Sequence[Cells], may_hold_names: bool) -> bool:
     """Whether the cells, apart from a column of names, are a mix of one mark and blanks."""
     seen: set[str] = set()
     if may_hold_names and holds_names(columns[0]):

@@ -117,6 +117,13 @@ def test_what_pandas_writes(tmp_path, layout):
     pd.testing.assert_frame_equal(found.astype(float), expected)
 
 
+@pytest.mark.parametrize("layout", ["columns", "index"])
+def test_nested_json_whose_rows_have_one_type_each(tmp_path, layout):
+    frame = pd.DataFrame({"p": [1, "red"], "q": [2, "blue"]}, ["size", "colour"])
+    table = turned(written(tmp_path, frame.to_json(orient=layout), "a.json"))
+    assert contents(table) == (["p", "q"], {"size": ["1", "2"], "colour": ["red", "blue"]})
+
+
 def test_a_workbook_keeps_the_type_of_each_row(tmp_path):
     day = datetime.datetime(2024, 1, 5)
     rows = [

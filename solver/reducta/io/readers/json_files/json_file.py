@@ -252,6 +252,8 @@ def _from_nested(content: dict[str, Record], source: Source) -> Sheet:
     values = [[group.get(key) for key in inner] for group in groups]
     # A column holds one type of value. Where that does not tell, rows have numbers for names.
     by_column, by_row = _is_uniform(values), _is_uniform(zip(*values, strict=True))
+    if source.options.transpose:  # Then it is a row that holds one type.
+        by_column, by_row = by_row, by_column
     if by_column == by_row:
         by_column, by_row = (all(map(str.isdecimal, keys)) for keys in (inner, content))
     if by_column == by_row:
