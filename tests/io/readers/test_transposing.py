@@ -179,6 +179,11 @@ def test_a_file_without_names(tmp_path):
     assert contents(bare)[1] == {"c1": [*"011"], "c2": [*"001"]}
 
 
+def test_numbers_may_name_the_objects_and_repeat(tmp_path):
+    table = turned(written(tmp_path, "id,101,102,103,101\na,0,1,1,0\nb,1,0,1,1\n"))
+    assert list(table.objects) == ["101", "102", "103", "101"]
+
+
 def test_facts_about_markers_are_no_objects(tmp_path):
     path = written(tmp_path, PANEL)
     table = turned(path, no_decision=True)

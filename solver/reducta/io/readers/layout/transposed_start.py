@@ -88,13 +88,14 @@ def _doubts_about_header(row: Row, below: list[Row]) -> list[str]:
     values = {cell for _, cells in below if cells != row[1] for cell in cells[1:COLUMNS_JUDGED]}
     distinct = set(names)
     are_numbers = all(looks_numeric(name) or name in wording.GAPS for name in distinct)
-    are_values = len(distinct) < len(names) and (are_numbers or distinct <= values)
-    if are_values or (are_numbers and any(map(decimals, distinct))):
+    many_repeat = bool(names) and 3 * len(distinct) <= 2 * len(names)
+    are_values = len(distinct) < len(names) and distinct <= values
+    if are_values or (are_numbers and (many_repeat or any(map(decimals, distinct)))):
         raise InputError(
             f"cannot tell whether line {line} names the objects, or is the first item; "
             f"give {option('header', True)} or {option('header', False)}"
         )
-    if len(distinct) < len(names) and 3 * len(distinct) <= 2 * len(names):
+    if many_repeat:
         return [
             f"line {line} is read as the objects' names, though many of them repeat; "
             f"{option('header', False)} makes it an item"
