@@ -16,8 +16,8 @@ from reducta.common.status import Status
 from reducta.engines.minimum import Optimum, find_minimum
 from reducta.engines.parallel.workers import Workers
 from reducta.engines.registry import AUTO
+from reducta.engines.tradeoff.cheapest import cheapest_within
 from reducta.engines.tradeoff.ground import Ground
-from reducta.engines.tradeoff.reducts import cheapest_within
 from reducta.problems.problem import Problem
 from reducta.questions.on_loss import on_loss
 from reducta.questions.question import NoReductError, Question, plain

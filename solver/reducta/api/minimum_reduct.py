@@ -16,7 +16,7 @@ from reducta.common.status import Status
 from reducta.engines import registry
 from reducta.engines.minimum import find_minimum
 from reducta.engines.parallel.workers import Workers, workers_for
-from reducta.engines.tradeoff.reducts import cheapest_within
+from reducta.engines.tradeoff.cheapest import cheapest_within
 from reducta.problems.problem import Problem
 from reducta.questions.on_loss import on_loss
 from reducta.questions.question import NoReductError, Question, plain

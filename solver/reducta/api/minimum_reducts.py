@@ -15,7 +15,7 @@ from reducta.engines import policy, registry
 from reducta.engines.listing import Enumeration
 from reducta.engines.minimum import presolve_for_minimum
 from reducta.engines.parallel.workers import workers_for
-from reducta.engines.tradeoff.reducts import DirectList
+from reducta.engines.tradeoff.listing import EnumerationByLoss
 from reducta.engines.weights import are_weighted
 from reducta.problems.problem import Problem
 from reducta.questions.on_loss import on_loss
@@ -37,8 +37,8 @@ def _opened(question: Question, running: Running, state: ListState) -> Iterator[
         costs = question.costs
         chosen = set(question.problem.find_items(list(best.reduct), "reduct")) - set(question.given)
         if direct := on_loss(question, running.engine):
-            listing = DirectList(*direct, workers, budget=int(costs[list(chosen)].sum()))
-            yield listing, listing.batches()
+            listing = EnumerationByLoss(question.encoding(), *direct, workers)
+            yield listing, listing.cheapest_batches(costs, int(costs[list(chosen)].sum()))
             return
         clauses = question.encoding().build_matrix().clauses
         presolved = presolve_for_minimum(clauses, costs, question.room)

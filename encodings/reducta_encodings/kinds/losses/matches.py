@@ -21,6 +21,8 @@ from reducta_encodings.sets import bitsets
 # The match sets take at most 64 MiB, and the rows are few enough that looking through all of them
 # for each is quick. Past either limit, grouping the rows is the better way.
 _MOST_WORDS, _MOST_ROWS = 1 << 23, 20_000
+# Grouping takes about this many steps for each row.
+_GROUPING_STEPS = 200
 
 
 class _Sets(NamedTuple):
@@ -71,15 +73,17 @@ class MatchLoss(Loss):
     def __init__(self, attributes: Sequence[Attribute], labels: Attribute) -> None:
         self._attributes, self._labels = attributes, labels
         self.items, self.total = len(attributes), len(labels.codes)
-        self.effort = 4 * self.total
+        words = bitsets.words_for(self.total)
+        count = sum(column.count for column in (*attributes, labels))
+        self._has_sets = self.total <= _MOST_ROWS and count * words <= _MOST_WORDS
+        self.effort = self.total * (1 + words // 4 if self._has_sets else _GROUPING_STEPS)
 
     @cached_property
     def _sets(self) -> _Sets | None:
         """The match sets, or None if they would be too large."""
-        columns = [*self._attributes, self._labels]
-        count = sum(column.count for column in columns)
-        if self.total > _MOST_ROWS or count * bitsets.words_for(self.total) > _MOST_WORDS:
+        if not self._has_sets:
             return None
+        columns = [*self._attributes, self._labels]
         words: list[Array] = []
         places = []
         for column in columns:

@@ -1,10 +1,9 @@
-"""Approximate reducts straight from the loss: a cheapest one, or a list that is limited.
+"""A cheapest approximate reduct, straight from the loss.
 
-Their matrix has a clause for each maximal set that loses too much, and on a wide table there are
+The matrix has a clause for each maximal set that loses too much, and on a wide table there are
 far more of those than there are small reducts. The frontier's search needs none of them.
 """
 
-from collections.abc import Iterator
 from contextlib import closing, suppress
 
 from reducta.common.status import Status
@@ -17,12 +16,9 @@ from reducta.engines.tradeoff.ground import Ground
 from reducta.engines.tradeoff.search import Search
 from reducta_encodings.kinds.losses.loss import Aim
 from reducta_encodings.runtime.errors import Stopped
-from reducta_encodings.runtime.kernels import Array
 from reducta_encodings.runtime.watch import Progress, poll
 from reducta_encodings.sets import bitsets
 
-# What results call this way of working.
-ENGINE = "search"
 # Low budgets are refuted first, so that a stop leaves a useful bound. The gap is halved this many
 # times at most, and only while a try ends within this many tasks, or about half a second.
 _HALVINGS, _TASKS_PER_TRY = 8, 25
@@ -89,35 +85,8 @@ def cheapest_within(
     if found.lower >= found.upper:
         status = Status.NO if found.best is None else Status.COMPLETE
     return Optimum(
-        None if found.best is None else ground.added(found.best), found.lower, status, ENGINE
+        None if found.best is None else ground.added(found.best),
+        found.lower,
+        status,
+        registry.SEARCH.name,
     )
-
-
-class DirectList:
-    """The minimal sets that lose at most `allowed`, within the size and any budget.
-
-    Attributes:
-        engine: The engine that results name.
-        share_done: An estimate for a list in progress.
-    """
-
-    def __init__(
-        self, ground: Ground, allowed: int, workers: Workers, budget: int | None = None
-    ) -> None:
-        self._ground, self._workers = ground, workers
-        self._goal = ground.goal(Aim.MINIMAL, allowed, budget)
-        self.engine = registry.find(ENGINE)
-        self.share_done: float | None = None
-
-    def batches(self) -> Iterator[Array]:
-        """The sets without the given items, as bitsets. Raises `Stopped` if the time runs out."""
-        ground = self._ground
-        if ground.loss.of(ground.given) <= self._goal.allowed:
-            yield bitsets.empty(ground.loss.items, 1)
-            return
-        bound = CoverageBound.if_useful(ground)
-        search = Search(ground, self._goal, self._workers, bound, lists=True)
-        with closing(search.batches()) as batches:
-            for batch in batches:
-                self.share_done = search.share_done()
-                yield bitsets.without(batch, bitsets.mask_of(ground.given))
