@@ -27,7 +27,7 @@ PATIENCE = 60
 
 @numba.njit(nogil=True)
 def refine(codes, labels, weights, by_majority, rows, ends, classes, new_rows, new_ends, scratch):
-    """Split each mixed class by a column, and keep the mixed parts. Returns their count and loss."""
+    """Split each class by a column, and keep the mixed parts. Returns their count and loss."""
     places, by_label, values, spare = scratch
     made = filled = loss = start = 0
     for end in ends[:classes]:
