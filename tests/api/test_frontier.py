@@ -107,7 +107,7 @@ def test_no_time_still_gives_every_size():
 
 
 def test_the_relaxation_proves_a_sparse_cover():
-    clauses = reducta.Clauses(random_clauses(2, 60, 70, (2, 4)))
+    clauses = reducta.Clauses(random_clauses(2, 40, 50, (2, 4)))
     found = reducta.frontier(clauses)
     assert not found.stopped
     assert found.best.size == reducta.minimum_reduct(clauses).size

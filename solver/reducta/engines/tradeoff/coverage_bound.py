@@ -181,8 +181,11 @@ class CoverageBound:
         """
         chosen = bitsets.members_of(node.chosen)
         candidates = goal.affordable(chosen, as_items(node.open))
-        if node.branch or not _FEW_ITEMS < goal.room(chosen, candidates) < len(candidates):
+        room = goal.room(chosen, candidates)
+        if node.branch or not _FEW_ITEMS < room < len(candidates):
             return self._loss.walk(node, goal, 0)
+        if self._loss.bounds(chosen, candidates, room)[room] > goal.allowed:
+            return Walked([], [], self._clauses.entries)
         steps, found = _STEPS_PER_ENTRY * self._clauses.entries, []
         finished = False
         while not finished:

@@ -15,8 +15,10 @@ from reducta.engines.parallel.workers import Workers
 from reducta.engines.tradeoff.coverage_bound import CoverageBound
 from reducta.engines.tradeoff.ground import Ground
 from reducta.engines.tradeoff.search import Search
+from reducta_encodings.kinds.losses.coverage import CoverageLoss
 from reducta_encodings.kinds.losses.loss import Aim, Goal
 from reducta_encodings.runtime.errors import InputError
+from reducta_encodings.runtime.kernels import Array
 from reducta_encodings.runtime.watch import Progress, Watch, poll
 from reducta_encodings.sets import bitsets
 
@@ -66,6 +68,8 @@ class Tradeoff:
         self._bounds[0] = self._losses[0]
         self._relaxation = CoverageBound.if_useful(ground)
         self._tasks = 0
+        # Where a stop cuts the greedy choice short, the sizes past this have no set to show.
+        self._reached = most
 
     @property
     def proved(self) -> bool:
@@ -102,7 +106,7 @@ class Tradeoff:
             self._sets[count] = list(chosen)
             self._losses[count:] = self._losses[count:].clip(max=loss)
 
-    def _raise_bounds(self, bounds: Sequence[int] | np.ndarray) -> None:
+    def _raise_bounds(self, bounds: Sequence[int] | Array) -> None:
         """Take note of bounds for the first sizes. A bound holds for all smaller sizes too."""
         first = self._bounds[: len(bounds)]
         first[:] = np.maximum.accumulate(np.maximum(first, bounds)[::-1])[::-1]
@@ -118,18 +122,23 @@ class Tradeoff:
         all_prices = [np.ones(ground.loss.items)]
         if self._goal.costs is not None:
             all_prices.append(ground.prices)
+        self._reached = 0
         for prices in all_prices:
             for chosen, loss in ground.greedy_within(
                 ground.given, self._candidates, prices, self._goal
             ):
                 self._offer(chosen, loss)
+                self._reached = max(self._reached, len(chosen) - len(ground.given))
                 if loss == self.floor:
                     break
-                if len(chosen) - len(ground.given) > MAX_SIZES:
+                if self._reached > MAX_SIZES:
                     raise InputError(
                         f"the frontier passes the limit of {MAX_SIZES:,} sizes; "
                         f"give a lower {option('max_size')}"
                     )
+        self._reached = most = len(self._losses) - 1
+        if isinstance(ground.loss, CoverageLoss):  # Its bounds take one pass, and often suffice.
+            self._raise_bounds(ground.loss.bounds(ground.given, self._candidates, most))
 
     def _improve_all(self) -> None:
         """Give each size that is not proved a better bound, and a better set by swaps."""
@@ -200,7 +209,7 @@ class Tradeoff:
         first = int(given == 0 and len(self._losses) > 1)
         points: list[Point] = []
         with Watch().active():
-            for count in range(first, max(first, self._last()) + 1):
+            for count in range(first, min(max(first, self._last()), self._reached) + 1):
                 chosen, loss = self._best(count), int(self._losses[count])
                 if self._budget is None and len(chosen) < given + count:
                     # No larger set was seen to do better, so any item makes up the size.
