@@ -143,7 +143,12 @@ def has_loss(problem: Problem) -> bool:
     return isinstance(problem, Table | Clauses)
 
 
-def is_by_equality(table: Table) -> bool:
+def has_plain_meaning(problem: Problem) -> bool:
+    """Whether a problem is not a table that must preserve something which no loss measures."""
+    return not isinstance(problem, Table) or problem.preserve == "positive-region"
+
+
+def _is_by_equality(table: Table) -> bool:
     """Whether only equal values match. Cutting changes no match rule, so nothing need be cut."""
     return all_transitive([column.attribute() for column in table.prepared.uncut.values()])
 
@@ -179,7 +184,7 @@ def gauge_of(
         return _ClauseGauge(problem)
     if problem.decision_column is None:
         return _RowGauge(problem, "not-unique")
-    if (measure or default) == "errors" and is_by_equality(problem):
+    if (measure or default) == "errors" and _is_by_equality(problem):
         return _RowGauge(problem, "errors")
     if measure == "errors":
         raise InputError(
@@ -192,8 +197,8 @@ def gauge_of(
 
 def require_plain_meaning(problem: Problem, purpose: str) -> None:
     """Raise `InputError` if a table is to preserve something that no loss measures."""
-    if isinstance(problem, Table) and problem.preserve != "positive-region":
+    if not has_plain_meaning(problem):
         raise InputError(
             f"{purpose} counts the rows that are lost, so it does not go with "
-            f"{option('preserve', problem.preserve)}"
+            f"{option('preserve', problem.as_table().preserve)}"
         )

@@ -7,8 +7,12 @@ import math
 from itertools import pairwise
 from typing import NamedTuple
 
-from reducta.api.frontier import Frontier, FrontierPoint
-from reducta.reporting.chart import Dot, ticks
+from reducta.api.frontier import Frontier, FrontierPoint, frontier_of
+from reducta.engines.parallel.workers import workers_for
+from reducta.problems.measures import has_loss, has_plain_meaning
+from reducta.problems.problem import Problem
+from reducta.questions.question import Question
+from reducta.reporting.axes import Dot, ticks
 from reducta.reporting.figures import SHOWN
 
 # The axis of the share starts and ends at a multiple of this many points.
@@ -37,11 +41,25 @@ class FrontierChart(NamedTuple):
     ceiling: float
 
 
+def has_frontier(problem: Problem) -> bool:
+    """Whether a frontier can be asked of this problem."""
+    return has_loss(problem) and has_plain_meaning(problem)
+
+
+def frontier_for(question: Question, threads: int | None) -> Frontier:
+    """The frontier under the question's choices, for no more sizes than the page shows."""
+    most = len(question.given) + SHOWN - 1
+    if question.max_size is not None:
+        most = min(most, question.max_size)
+    with workers_for(threads) as workers:
+        return frontier_of(question.about(question.problem, most), None, None, workers)
+
+
 def frontier_chart_of(frontier: Frontier | None) -> FrontierChart | None:
     """The chart, or None if there are not two sizes to compare."""
     if frontier is None or frontier.least_loss is None or len(frontier.points) < 2:
         return None
-    points, kept = frontier.points[:SHOWN], frontier.gauge.share_kept
+    points, kept = frontier.points, frontier.gauge.share_kept
     across = ticks(0, points[-1].size, 1)
     lowest = min(math.floor(100 * points[0].share_kept), 100 - _POINTS)
     up = ticks(lowest, math.ceil(100 * kept(frontier.least_loss)), _POINTS)
