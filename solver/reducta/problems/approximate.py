@@ -96,7 +96,7 @@ class Approximate(Derived):
             words, facts = self.gauge.terms(self.allowed, at_most=True)
         except Stopped:
             return self._with_own(Terms(facts={"measure": self.gauge.name}))
-        return self._with_own(Terms(f"with each, {words}", facts))
+        return self._with_own(Terms(f"a set suffices if {words}", facts))
 
     def terms_of(self, chosen: Sequence[int]) -> Terms:
         """What these items keep. An answer that was found is worth the one pass, so none stops."""
@@ -117,5 +117,7 @@ class Approximate(Derived):
         """Say that too much is lost, with an example if there is one."""
         if self.is_exact and len(witness) == 2:
             return self.base.failure(witness)
-        text = f"the loss is over {self.allowance:,} more than that of all the {self.noun}s"
-        return f"{text}; {witness[0]} is one that is lost" if witness else text
+        text = f"the loss passes that of all the {self.noun}s"
+        if self.allowance:
+            text += f" by more than {self.allowance:,}"
+        return f"{text}, and object {witness[0]} is among those lost" if witness else text
