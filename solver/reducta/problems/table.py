@@ -27,7 +27,6 @@ from reducta_encodings.kinds.encoding import Encoding
 from reducta_encodings.kinds.table import decision_encoding, information_encoding
 from reducta_encodings.relations.attributes import Attribute, all_transitive
 from reducta_encodings.relations.decisions_met import conflicting
-from reducta_encodings.relations.partitions import partition_by, repeated_rows
 from reducta_encodings.runtime.errors import InputError
 from reducta_encodings.runtime.kernels import Array
 from reducta_encodings.sets.matrix import Matrix
@@ -224,11 +223,6 @@ class Table(Problem):
     def not_told_apart(self) -> Indistinct:
         """The objects that match another in every column: how many, and in which groups."""
         return Indistinct(self.attributes, len(self.objects))
-
-    @property
-    def repeated_rows(self) -> tuple[Array, Array]:
-        """The groups of equal rows: where each starts, and the rows of all of them in turn."""
-        return repeated_rows(partition_by(self.attributes, len(self.objects)))
 
     def indistinct(self, most: int | None = None) -> list[list[Hashable]]:
         """The groups of objects that no column tells apart, or the `most` earliest groups.
