@@ -16,6 +16,7 @@ from reducta_encodings.kinds.missed_clauses import short_clauses
 from reducta_encodings.kinds.narrowing import collect_by_narrowing
 from reducta_encodings.kinds.redundancy import WithDemands
 from reducta_encodings.kinds.required_pairs import PIECE, RequiredPairs
+from reducta_encodings.relations.sieve import SPREAD
 from reducta_encodings.sets import bitsets
 from reducta_encodings.sets.absorption import TooMany
 from reducta_encodings.sets.demands import SparingSets, StoredDemands
@@ -42,6 +43,14 @@ def all_clauses(required: RequiredPairs) -> StoredMatrix:
     """The clause of each required pair that differs at all."""
     matrix = Matrix.joined(list(required.clauses(required.pairs.everything)), required.items)
     return StoredMatrix.of(required.of_objects(matrix), required.items)
+
+
+def differing_on_each(batch: Matrix, hands: Sequence[int]) -> Matrix:
+    """The pairs that match on none of these hands, which are masks, and so are new after them."""
+    for hand in hands:
+        if len(batch.pairs):
+            batch = batch.rows(bitsets.meeting(batch.clauses, hand))
+    return batch
 
 
 class RedundantPairs(WithDemands):
@@ -116,19 +125,21 @@ class RedundantPairs(WithDemands):
         return StoredDemands.of(StoredMatrix.of(batch, self.items), self.redundancy)
 
     def _matching_a_hand(self, chosen: Sequence[int], sample: int) -> Iterator[Matrix]:
-        """The pairs that match on a whole hand, each once; or up to `sample` at a time of them."""
-        required = self._required
-        earlier: list[int] = []
-        for first in range(self.redundancy):
-            # With fewer items than hands, every pair matches on an empty one.
-            hand = list(chosen[first :: self.redundancy]) if len(chosen) >= self.redundancy else []
-            agree = bitsets.mask_of(hand)
-            for groups in required.pairs.narrowed(required.pairs.everything, hand, PIECE):
-                for batch in required.clauses(groups, agree, sample=sample):
-                    new = np.ones(len(batch.pairs), np.bool_)
-                    for mask in earlier:
-                        new &= bitsets.meeting(batch.clauses, mask)
-                    yield batch.rows(new)
-            if not hand:
-                return
-            earlier.append(agree)
+        """The pairs that match on a whole hand, each once; or, with `sample`, a spread of them."""
+        hands = [list(chosen[first :: self.redundancy]) for first in range(self.redundancy)]
+        if len(chosen) < self.redundancy:  # Every pair matches on an empty hand.
+            hands = [[]]
+        masks = list(map(bitsets.mask_of, hands))
+        for place, hand in enumerate(hands):
+            for batch in self._matching(hand, sample):
+                yield differing_on_each(batch, masks[:place])
+
+    def _matching(self, hand: list[int], sample: int) -> Iterator[Matrix]:
+        required, pairs = self._required, self._required.pairs
+        if not required.sifts:
+            for groups in pairs.narrowed(pairs.everything, hand, PIECE):
+                yield from required.clauses(groups, bitsets.mask_of(hand), sample=sample)
+        elif sample:
+            yield from required.matching(pairs.drawn, hand, habit=SPREAD)
+        else:
+            yield from required.matching(pairs.everything, hand)

@@ -5,26 +5,33 @@ apart. With redundancy R, each pair is told apart by R items, or by all that can
 """
 
 from collections.abc import Hashable, Iterable, Sequence
-from typing import Self
+from typing import Any, Self
+
+import numpy as np
 
 from reducta.common.dialect import option
 from reducta.common.names import counted
 from reducta.problems.clauses import Clauses
+from reducta.problems.close_pairs import close_pairs
 from reducta.problems.covering import Covering
 from reducta.problems.derived import Derived
 from reducta.problems.family import CoveringFamily
 from reducta.problems.problem import Problem, Terms
 from reducta.problems.set_cover import SetCover
 from reducta.problems.table import Table
+from reducta.results.base import strings
 from reducta.verify import redundancy as verify
 from reducta.verify.definitions import Witnesses
 from reducta_encodings.kinds.encoding import Encoding
 from reducta_encodings.kinds.redundancy import WithDemands
 from reducta_encodings.relations.blocks import as_attributes
 from reducta_encodings.runtime.errors import InputError
+from reducta_encodings.runtime.kernels import Array
 
 # From this type up, a covering's operators rest on its neighbourhoods.
 _FIRST_NEIGHBOURHOOD_TYPE = 5
+# JSON lists this many of the places that cannot reach the redundancy, and a note names a few.
+_LISTED, _SHOWN = 1000, 3
 
 
 class Redundant(Derived):
@@ -46,6 +53,7 @@ class Redundant(Derived):
         self.answer = problem.answer
         # No clause has more items than there are, so a larger demand means the same.
         self._demand = min(self.redundancy, max(1, len(self.items)))
+        self._shortfalls: dict[str, Any] | None = None
 
     def carried_to(self, other: Problem) -> Self:
         """The same redundancy, of another problem."""
@@ -66,10 +74,45 @@ class Redundant(Derived):
             )
         if isinstance(encoding, WithDemands):
             encoding.advice = _instead_of_listing
+        self._notice_shortfalls(encoding)
         return encoding
+
+    def _notice_shortfalls(self, encoding: Encoding | None = None) -> None:
+        """Say, once, where the redundancy cannot be reached.
+
+        That goes through the data, so it is done as part of a question's work and within its time,
+        and never when a result is written.
+        """
+        base = self.base
+        if self._shortfalls is not None:
+            return
+        if isinstance(base, Table):
+            found = close_pairs(base, self.redundancy)
+            self._shortfalls = found.facts()
+            self.note(found.notes())
+        elif isinstance(base, Clauses):
+            short = np.flatnonzero(base.store.sizes < self.redundancy)
+            self._note_short(short[:, None], "object" if isinstance(base, SetCover) else "clause")
+        elif encoding is not None and (held := encoding.held_demands()) is not None:
+            self._note_short(held.pairs[held.clauses.sizes < self.redundancy], "condition")
+
+    def _note_short(self, places: Array, noun: str) -> None:
+        """Note the clauses with too few items, given the one or two objects behind each."""
+        names = [strings(self.named_pair(each)) for each in places[:_LISTED].tolist()]
+        self._shortfalls = {"below_redundancy": names, "below_redundancy_count": len(places)}
+        if names:
+            shown = [" and ".join(each) for each in names[:_SHOWN]]
+            rest = f"; and {len(places) - _SHOWN:,} more" if len(places) > _SHOWN else ""
+            self.note(
+                [
+                    f"{counted(len(places), noun)} cannot reach redundancy {self.redundancy}, so "
+                    f"every {self.noun} that helps there is taken: {'; '.join(shown)}{rest}"
+                ]
+            )
 
     def witnesses(self, chosen: Sequence[int]) -> Witnesses:
         """From the definitions. For a registered kind, its encoding is the definition."""
+        self._notice_shortfalls()
         base, demand = self.base, self._demand
         decisions = self.decision_column.codes if self.decision_column else None
         if isinstance(base, Clauses):
@@ -104,12 +147,10 @@ class Redundant(Derived):
         return f"objects {witness[0]} and {witness[1]} are told apart by {few}"
 
     def terms(self) -> Terms:
-        """The redundancy, after whatever the base promises."""
+        """The redundancy after whatever the base promises and, for JSON, what cannot reach it."""
         words, facts = self.base.terms()
-        ours = f"redundancy {self.redundancy}"
-        return Terms(
-            "; ".join(filter(None, [words, ours])), {**facts, "redundancy": self.redundancy}
-        )
+        words = "; ".join(filter(None, [words, f"redundancy {self.redundancy}"]))
+        return Terms(words, {**facts, "redundancy": self.redundancy, **(self._shortfalls or {})})
 
     def identity(self) -> Iterable[object]:
         """That of the base, and the redundancy."""
