@@ -8,8 +8,6 @@ that differs on fewer than R of them matches on a whole hand, and narrowing find
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-import numpy as np
-
 from reducta_encodings.kinds.counting_bound import counting_bound
 from reducta_encodings.kinds.encoding import compact_limits
 from reducta_encodings.kinds.missed_clauses import short_clauses

@@ -8,7 +8,7 @@ match on a whole hand are. After k hands, every pair that differs on fewer than 
 The work is capped, and the result says how far it is complete.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from math import log
 from typing import Any
@@ -20,6 +20,7 @@ from reducta.common.names import counted
 from reducta.problems.indistinct import told_by_place
 from reducta.problems.table import Table
 from reducta_encodings.kinds.redundant_pairs import differing_on_each
+from reducta_encodings.relations.decisions_met import GeneralizedDecision
 from reducta_encodings.relations.pair_scan import Pairs
 from reducta_encodings.runtime.kernels import Array
 from reducta_encodings.sets import bitsets
@@ -41,7 +42,10 @@ _NEAR = 0.1
 
 @dataclass(frozen=True)
 class ClosePairs:
-    """The closest pairs of a table. With a decision, only pairs with two decisions count.
+    """The closest pairs of a table.
+
+    With a decision only pairs with two decisions count and, of those that differ at all, only the
+    ones that a reduct must keep apart.
 
     Attributes:
         objects: The names of the table's objects.
@@ -154,17 +158,35 @@ def close_pairs(table: Table, redundancy: int = 1) -> ClosePairs:
     near = int(_NEAR * (1 - pairs.matches.shares).sum())
     counts = np.zeros(min(max(near + 1, redundancy), items + 1), np.int64)
     equal, closest = [np.zeros((0, 2), np.int64)], Matrix.joined([], items)
-    search = _Search(pairs, len(counts))
+    search, must_differ = _Search(pairs, len(counts)), _must_differ(table)
     for found in search.batches():
         sizes = bitsets.sizes(found.clauses)
         if counts[0] < _KEPT:
             equal.append(found.pairs[sizes == 0][: _KEPT - counts[0]])
-        counts += np.bincount(sizes[sizes < len(counts)], minlength=len(counts))
-        if (wanted := (sizes > 0) & (sizes < len(counts))).any():
-            closest = Matrix.joined([closest, found.rows(wanted)], items).shortest(_KEPT)
+        counts[0] += np.count_nonzero(sizes == 0)
+        close = found.rows((sizes > 0) & (sizes < len(counts)))
+        if len(close.pairs):
+            close = close.rows(must_differ(close.pairs))
+            counts += np.bincount(bitsets.sizes(close.clauses), minlength=len(counts))
+            closest = Matrix.joined([closest, close], items).shortest(_KEPT)
     complete_below = search.complete_below if len(rows) == len(table.objects) else 0
     equal_pairs = np.concatenate(equal)
     return ClosePairs(table.objects, redundancy, near, counts, equal_pairs, closest, complete_below)
+
+
+def _must_differ(table: Table) -> Callable[[Array], Array]:
+    """Tells which pairs with two decisions a reduct must keep apart, one way round or the other."""
+    decision = table.decision_column
+    if decision is None or table.preserve == "pairs" or not table.conflicts.any():
+        return lambda pairs: np.ones(len(pairs), np.bool_)
+    if table.preserve == "positive-region":
+        return lambda pairs: ~table.conflicts[pairs].all(axis=1)
+    met = GeneralizedDecision(table.attributes, decision.attribute())
+
+    def excused(xs: Array, ys: Array) -> Array:
+        return met.is_foreign(met.places[xs], decision.codes[ys].astype(np.int32))
+
+    return lambda pairs: ~(excused(pairs[:, 0], pairs[:, 1]) & excused(pairs[:, 1], pairs[:, 0]))
 
 
 @dataclass
