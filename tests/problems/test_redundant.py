@@ -19,7 +19,7 @@ def each_holding(request, monkeypatch):
     if request.param != "compact":
         request.getfixturevalue("as_if_tall")
     if request.param == "no pair":
-        monkeypatch.setattr("reducta_encodings.kinds.redundant_pairs._EASY_BYTES", -1)
+        monkeypatch.setattr("reducta_encodings.kinds.every_pair._EASY_BYTES", -1)
 
 
 def cases(kind, count):
@@ -146,10 +146,19 @@ def test_a_work_folder_tells_redundancies_apart(tmp_path):
 
 @pytest.mark.parametrize("easy_bytes", [-1, 10**8])
 def test_a_wide_panel(easy_bytes, monkeypatch):
-    monkeypatch.setattr("reducta_encodings.kinds.redundant_pairs._EASY_BYTES", easy_bytes)
+    monkeypatch.setattr("reducta_encodings.kinds.every_pair._EASY_BYTES", easy_bytes)
     monkeypatch.setattr("reducta_encodings.kinds.encoding._COMPACT_WORK", -1)
     calls = random_calls(3, 400, 300)
     panel = reducta.heuristic_reduct(panel_of(calls), redundancy=3)
     assert has_redundancy(calls, panel, 3)
     assert reducta.check_items(panel_of(calls), panel, redundancy=3).minimal
     assert not reducta.check_items(panel_of(calls), panel[1:], redundancy=3).sufficient
+
+
+def test_long_clauses_are_held_without_trying_to_simplify_them(monkeypatch):
+    monkeypatch.setattr("reducta_encodings.kinds.encoding._COMPACT_CLAUSES", 1000)
+    monkeypatch.setattr("reducta_encodings.kinds.discernibility._LARGE_PAIR_WORDS", 0)
+    monkeypatch.setattr("reducta_encodings.kinds.discernibility.collect_by_narrowing", None)
+    encoding = panel_of(random_calls(1, 81, 400)[:-1]).encoding
+    assert encoding.build_if_compact() is None
+    assert len(encoding.held_demands().needed) == 80 * 79 // 2

@@ -9,9 +9,10 @@ from collections.abc import Sequence
 
 from reducta_encodings.kinds.counting_bound import counting_bound
 from reducta_encodings.kinds.encoding import Encoding
+from reducta_encodings.kinds.every_pair import EveryPair
 from reducta_encodings.kinds.missed_clauses import MissedClauses, short_clauses
 from reducta_encodings.kinds.narrowing import collect_by_narrowing
-from reducta_encodings.kinds.redundant_pairs import RedundantPairs, all_clauses, fit_easily
+from reducta_encodings.kinds.redundant_pairs import RedundantPairs
 from reducta_encodings.kinds.required_pairs import RequiredPairs
 from reducta_encodings.relations.attributes import all_transitive
 from reducta_encodings.relations.decisions_met import GeneralizedDecision
@@ -46,7 +47,7 @@ class Discernibility(Encoding):
         self.items = self.required.items
         self._missed = MissedClauses(self.required)
         self._many_pairs = len(objects) ** 2 * bitsets.words_for(self.items) > _LARGE_PAIR_WORDS
-        self._held: StoredDemands | None = None
+        self._every_pair = EveryPair(self.required)
 
     def collect(self, minimal: MinimalSets) -> None:
         """Add the clauses of all the pairs that no shorter clause rules out."""
@@ -62,19 +63,17 @@ class Discernibility(Encoding):
 
     def every_pair(self) -> Matrix:
         """The full matrix: a clause for each required pair that differs at all."""
-        return all_clauses(self.required).as_batch()
+        return self._every_pair.matrix.as_batch()
 
     def held_demands(self) -> StoredDemands | None:
         """The simplified matrix if it is built, or else every pair's clause if those fit."""
-        if self.built_matrix is not None or not fit_easily(self.required):
+        if self.built_matrix is not None:
             return super().held_demands()
-        if self._held is None:
-            self._held = StoredDemands.of(all_clauses(self.required), 1)
-        return self._held
+        return self._every_pair.demands(1)
 
     def with_redundancy(self, redundancy: int) -> Encoding:
         """Tell each pair apart by so many items, or by all that can."""
-        return RedundantPairs(self.required, redundancy, self._many_pairs)
+        return RedundantPairs(self._every_pair, redundancy, self._many_pairs)
 
     def least_size(self) -> int:
         """Few items with few values cannot tell many objects apart."""
@@ -82,7 +81,11 @@ class Discernibility(Encoding):
 
     def build_if_compact(self) -> StoredMatrix | None:
         """With few pairs, the matrix is compact for certain."""
-        return super().build_if_compact() if self._many_pairs else self.build_matrix()
+        if not self._many_pairs:
+            return self.build_matrix()
+        if self.built_matrix is None and not self._gave_up:
+            self._gave_up = self._every_pair.hardly_simplifies(1)
+        return super().build_if_compact()
 
     def greedy_needs_no_matrix(self) -> bool:
         """Partitions are quick under equality. Under other rules a compact matrix is quicker."""

@@ -6,14 +6,16 @@ that differs on fewer than R of them matches on a whole hand, and narrowing find
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 
 from reducta_encodings.kinds.counting_bound import counting_bound
 from reducta_encodings.kinds.encoding import compact_limits
+from reducta_encodings.kinds.every_pair import EveryPair
 from reducta_encodings.kinds.missed_clauses import short_clauses
 from reducta_encodings.kinds.narrowing import collect_by_narrowing
 from reducta_encodings.kinds.redundancy import WithDemands
-from reducta_encodings.kinds.required_pairs import PIECE, RequiredPairs
+from reducta_encodings.kinds.required_pairs import PIECE
 from reducta_encodings.relations.sieve import SPREAD
 from reducta_encodings.sets import bitsets
 from reducta_encodings.sets.absorption import TooMany
@@ -21,26 +23,8 @@ from reducta_encodings.sets.demands import SparingSets, StoredDemands
 from reducta_encodings.sets.matrix import Demands, Matrix
 from reducta_encodings.sets.store import StoredMatrix
 
-# Every pair's clause is held if they take no more than this, which any machine can spare.
-_EASY_BYTES = 100 * 2**20
-# Over more items than this, one clause hardly ever holds another, so simplifying gains nothing.
-_WIDE_ITEMS = 256
 # Pairs are sampled this many times over what is wanted, since only some of them are unmet.
 _OVERSAMPLING = 4
-
-
-def fit_easily(required: RequiredPairs) -> bool:
-    """Whether the clauses of all the pairs, with the two objects of each, take little memory."""
-    pairs = required.pairs.everything.pairs
-    if required.pairs.symmetric and not required.ordered:
-        pairs //= 2
-    return pairs * 8 * (bitsets.words_for(required.items) + 2) <= _EASY_BYTES
-
-
-def all_clauses(required: RequiredPairs) -> StoredMatrix:
-    """The clause of each required pair that differs at all."""
-    matrix = Matrix.joined(list(required.clauses(required.pairs.everything)), required.items)
-    return StoredMatrix.of(required.of_objects(matrix), required.items)
 
 
 def differing_on_each(batch: Matrix, hands: Sequence[int]) -> Matrix:
@@ -55,14 +39,15 @@ class RedundantPairs(WithDemands):
     """Tell each required pair apart by `redundancy` items, or by all that can.
 
     Args:
-        required: The pairs.
+        every_pair: The pairs.
         redundancy: How many items a pair demands.
         many_pairs: Whether the pairs are so many that their matrix may not be compact.
     """
 
-    def __init__(self, required: RequiredPairs, redundancy: int, many_pairs: bool) -> None:
-        super().__init__(required.items, redundancy)
-        self._required = required
+    def __init__(self, every_pair: EveryPair, redundancy: int, many_pairs: bool) -> None:
+        super().__init__(every_pair.required.items, redundancy)
+        self._every_pair = every_pair
+        self._required = every_pair.required
         self._many_pairs = many_pairs
 
     def _collected_demands(self, *limits: float) -> StoredDemands:
@@ -74,13 +59,10 @@ class RedundantPairs(WithDemands):
     def _held(self) -> StoredDemands | None:
         if not self._many_pairs:
             return self._collected_demands()
-        fits = fit_easily(self._required)
-        if not fits or self.items <= _WIDE_ITEMS:
-            try:
+        if not self._every_pair.hardly_simplifies(self.redundancy):
+            with suppress(TooMany):
                 return self._collected_demands(*compact_limits())
-            except TooMany:
-                pass
-        return StoredDemands.of(all_clauses(self._required), self.redundancy) if fits else None
+        return self._every_pair.demands(self.redundancy)
 
     def held_demands(self) -> StoredDemands | None:
         """The compact matrix if there is one, or else every pair's clause if those fit."""
