@@ -59,7 +59,7 @@ def test_near_duplicates_give_a_true_bound():
     found = close_pairs(panel_of(calls), 2)
     assert listed(found, "near_duplicates") == {(each, 30 - each, each) for each in range(1, 6)}
     assert found.columns_forced == 1 + 2 * 4
-    assert "near-duplicates alone need 9 columns or more; 5 pairs" in found.notes()[-1]
+    assert "5 pairs of near-duplicates takes 9 columns or more" in found.notes()[-1]
 
 
 @pytest.mark.parametrize("failed", [FAILED, 1])
@@ -78,4 +78,4 @@ def test_hands_find_the_same_pairs_and_a_sample_says_so(failed, monkeypatch):
     monkeypatch.setattr(module, "_WORDS_PER_ROW", 300)
     found = close_pairs(panel_of(calls), 2)
     assert found.facts()["close_pairs"]["sample"]
-    assert "(in a sample)" in found.notes()[-1]
+    assert "a sample of" in found.notes()[-1]

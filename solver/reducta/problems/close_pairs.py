@@ -11,20 +11,22 @@ The work is capped, and the result says how far it is complete.
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from math import log
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from reducta.common.names import counted
 from reducta.problems.indistinct import told_by_place
-from reducta.problems.table import Table
 from reducta_encodings.kinds.redundant_pairs import differing_on_each
 from reducta_encodings.relations.decisions_met import GeneralizedDecision
 from reducta_encodings.relations.pair_scan import Pairs
 from reducta_encodings.runtime.kernels import Array
 from reducta_encodings.sets import bitsets
 from reducta_encodings.sets.matrix import Matrix
+
+if TYPE_CHECKING:
+    from reducta.problems.table import Table
 
 # At most this many words are compared, which takes a small part of a second.
 _WORDS = 20_000_000
@@ -92,13 +94,13 @@ class ClosePairs:
         return notes + self.near_duplicates()
 
     def near_duplicates(self) -> list[str]:
-        """The sentence on near-duplicates, if there are any."""
+        """The sentence on near-duplicates, if there are any that can reach the redundancy."""
         end = self.near + 1
-        if not self.counts[1:end].any():
+        if not self.counts[self.redundancy : end].any():
             return []
         return [
-            f"near-duplicates alone need {counted(self.columns_forced, 'column')} or more; "
-            f"{self._how_many(1, end)} of them: {self._examples(1, end)}"
+            f"telling apart {self._how_many(1, end)} of near-duplicates takes "
+            f"{counted(self.columns_forced, 'column')} or more: {self._examples(1, end)}"
         ]
 
     def facts(self) -> dict[str, Any]:
@@ -125,7 +127,7 @@ class ClosePairs:
         """The number of pairs that differ on `start` columns or more, and fewer than `end`."""
         count = counted(int(self.counts[start:end].sum()), "pair")
         is_sample = min(end, len(self.counts)) > self.complete_below
-        return f"at least {count} (in a sample)" if is_sample else count
+        return f"a sample of {count}" if is_sample else count
 
     def _named(self, pair: Array) -> str:
         return " and ".join(told_by_place(self.objects, pair))
@@ -144,11 +146,12 @@ class ClosePairs:
         return f"{names}; and {rest:,} more" if rest > 0 else names
 
 
-def close_pairs(table: Table, redundancy: int = 1) -> ClosePairs:
+def close_pairs(table: "Table", redundancy: int = 1) -> ClosePairs:
     """Find the closest pairs of a table, within a fixed amount of work.
 
     Example:
-        >>> table = Table(pd.DataFrame({"a": [0, 0, 1], "b": [0, 0, 0]}, index=["x", "y", "z"]))
+        >>> import reducta
+        >>> table = reducta.Table(pd.DataFrame({"a": [0, 0, 1]}, index=["x", "y", "z"]))
         >>> close_pairs(table).notes()
         ['nothing tells apart 1 pair: x and y']
     """
@@ -174,13 +177,13 @@ def close_pairs(table: Table, redundancy: int = 1) -> ClosePairs:
     return ClosePairs(table.objects, redundancy, near, counts, equal_pairs, closest, complete_below)
 
 
-def _must_differ(table: Table) -> Callable[[Array], Array]:
+def _must_differ(table: "Table") -> Callable[[Array], Array]:
     """Tells which pairs with two decisions a reduct must keep apart, one way round or the other."""
     decision = table.decision_column
     if decision is None or table.preserve == "pairs" or not table.conflicts.any():
         return lambda pairs: np.ones(len(pairs), np.bool_)
     if table.preserve == "positive-region":
-        return lambda pairs: ~table.conflicts[pairs].all(axis=1)
+        return lambda pairs: ~(table.conflicts[pairs[:, 0]] & table.conflicts[pairs[:, 1]])
     met = GeneralizedDecision(table.attributes, decision.attribute())
 
     def excused(xs: Array, ys: Array) -> Array:

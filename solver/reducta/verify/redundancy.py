@@ -60,7 +60,7 @@ class _Tally:
 
 def _in_so_many(sets: Array, count: int) -> tuple[Array, Array]:
     """The objects that are in `count` of the sets or more, and those that are in more than that."""
-    levels = []
+    levels: list[Array] = []
     # Row i of a level has the objects that reach it by set i. Each level starts one set later.
     reached = sets
     while len(reached) and len(levels) <= count:
@@ -108,7 +108,9 @@ def by_differences(
 def by_cover(blocks: Array, chosen: Sequence[int], redundancy: int) -> Witnesses:
     """After any loss, the chosen blocks must cover what the remaining blocks do."""
     tally = _Tally(len(blocks), chosen, redundancy)
-    tally.note(np.arange(len(blocks)), bitsets.pack(blocks), as_set(blocks.any(axis=0)), ())
+    tally.note(
+        np.arange(len(blocks)), bitsets.pack(blocks), as_set(np.asarray(blocks.any(axis=0))), ()
+    )
     return tally.witnesses
 
 
