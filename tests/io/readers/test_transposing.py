@@ -184,6 +184,13 @@ def test_numbers_may_name_the_objects_and_repeat(tmp_path):
     assert list(table.objects) == ["101", "102", "103", "101"]
 
 
+def test_the_names_may_stand_after_the_chromosome(tmp_path):
+    rows = "".join(f"1,{at}00,rs{at},0,{at % 3}\n" for at in range(5))
+    table = turned(written(tmp_path, "chrom,pos,id,p,q\n" + rows), no_decision=True)
+    assert (table.items[0], list(table.objects)) == ("rs0", ["p", "q"])
+    assert "'id' names the items" in table.notes[0]
+
+
 def test_facts_about_markers_are_no_objects(tmp_path):
     path = written(tmp_path, PANEL)
     table = turned(path, no_decision=True)

@@ -35,6 +35,7 @@ from reducta_encodings.runtime.errors import InputError
 _ASIDE = re.compile(r"(remark|note|comment|description|unit)s?", re.IGNORECASE)
 _ITEMS_JUDGED = 200  # enough rows to show which values each object has
 _OBJECTS_JUDGED = 200  # and enough columns to show which they all have
+_FEWEST_NAMES = 5  # fewer words may be all different by chance
 _FEWEST_ITEMS = 10  # with fewer, an object may be unlike the others by chance
 
 
@@ -72,7 +73,8 @@ def transposed(content: object, source: Source) -> Sheet | CrossTable:
         corner, names = None, [f"c{row}" for row in range(1, sheet.rows + 1)]
         sheet.notes.append("the first column holds values, so the rows are named c1, c2 and so on")
     else:
-        corner, names = sheet.names[places.pop(0)], _item_names(sheet)
+        naming = places.pop(_place_of_names(sheet))
+        corner, names = sheet.names[naming], _item_names(sheet.columns[naming])
     facts = (
         [] if source.options.as_is else sorted({*annotation_places(sheet.names), *_asides(sheet)})
     )
@@ -203,9 +205,20 @@ def _is_bare(sheet: Sheet) -> bool:
     return len(first.values) < sheet.rows and values.issuperset(first.stripped())
 
 
-def _item_names(sheet: Sheet) -> list[Hashable]:
-    """The first column's cells. A row with no name is called after its place, as a column is."""
-    cells = sheet.columns[0]
+def _place_of_names(sheet: Sheet) -> int:
+    """The first column's place or, if it cannot name the items, that of the only one that can."""
+    first = sheet.columns[0]
+    if len(first.values) == sheet.rows or sheet.rows < _FEWEST_NAMES:
+        return 0
+    named = [place for place, cells in enumerate(sheet.columns) if are_names(cells)]
+    if len(named) != 1:
+        return 0
+    sheet.notes.append(f"the first column repeats, so '{sheet.names[named[0]]}' names the items")
+    return named[0]
+
+
+def _item_names(cells: Cells) -> list[Hashable]:
+    """A column's cells. A row with no name is called after its place, as a column is."""
     texts = np.array(cells.stripped(), object)[cells.codes].tolist()
     names: list[Hashable] = [text or f"c{row}" for row, text in enumerate(texts, 1)]
     if len(set(names)) < len(names):

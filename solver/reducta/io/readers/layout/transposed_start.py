@@ -58,7 +58,9 @@ def _description(cells: list[str]) -> str | None:
     """What a row under the header holds, if it is no item. One with a name always is."""
     if all(map(wording.is_rule, filled(cells))):
         return "dashes"
-    return "units" if not cells[0] and all(map(wording.is_unit, filled(cells))) else None
+    words = [cell for cell in filled(cells) if cell not in wording.DASHES]
+    are_units = 2 * sum(map(wording.is_unit, words)) >= len(words)
+    return "units" if not cells[0] and are_units else None
 
 
 def _is_above(head: list[Row], at: int, body: Body, header: bool | None) -> bool:
