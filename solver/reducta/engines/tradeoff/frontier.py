@@ -144,8 +144,11 @@ class Tradeoff:
         """Give each size that is not proved a better bound, and a better set by swaps."""
         ground, most = self._ground, len(self._losses) - 1
         self._raise_bounds(ground.loss.bounds(ground.given, self._candidates, most))
-        for count in range(1, self._last() + 1):
-            poll(Progress("Improving the set of each size", share=count / (self._last() + 1)))
+        counts = list(range(1, self._last() + 1))
+        if self._budget is not None:  # The best within the budget matters most.
+            counts.insert(0, most)
+        for done, count in enumerate(counts):
+            poll(Progress("Improving the set of each size", share=done / len(counts)))
             if self._relaxation and self._bounds[count] < self._losses[count]:
                 chosen, bounds = self._relaxation.at_root(self._goal_for(count), most)
                 self._offer(chosen)
