@@ -5,6 +5,7 @@ incumbent, so what they learn does not slow the proof, and they can run on anoth
 """
 
 from collections.abc import Iterator
+from itertools import islice
 
 from reducta.engines import policy
 from reducta.engines.incumbent import Incumbent
@@ -13,6 +14,8 @@ from reducta_encodings.runtime.watch import poll
 # All efforts are in seconds. A turn of local search starts this short, since easy problems need no
 # more, and doubles up to this. But it is always long enough to repay checking its find.
 _FIRST_TURN, _LONGEST_TURN, _TURN_PER_ENTRY = 0.001, 0.02, 1e-7
+# Where shortlists suit, they get this many turns for each one on all the items.
+_SHORTLISTED_TURNS = 6
 # Local search has this many times the proof's effort while it still improves: that is, until it
 # has gone as long again, and a moment more, without a find.
 _IMPROVING_SHARE, _MOMENT = 8.0, 0.003
@@ -31,13 +34,18 @@ _EFFORT_BEFORE_SIMPLEX, _SHARE_BEFORE_SIMPLEX = 0.15, 0.2
 
 
 def _walking(incumbent: Incumbent) -> Iterator[float]:
+    from reducta.engines.heuristics import shortlist_walk
     from reducta.engines.heuristics.dense_walk import DenseWalk
     from reducta.engines.heuristics.list_walk import ListWalk
 
     on_lists = policy.walks_on_lists(incumbent)
     walk = ListWalk(incumbent) if on_lists else DenseWalk(incumbent)
     turn, least = _FIRST_TURN, _TURN_PER_ENTRY * incumbent.clauses.entries if on_lists else 0.0
+    shortlisted = None
     while True:
+        if turn == _LONGEST_TURN and policy.suits_shortlists(incumbent):
+            shortlisted = shortlisted or shortlist_walk.walking(incumbent, turn)
+            yield from islice(shortlisted, _SHORTLISTED_TURNS)
         walk.run(max(turn, least))
         yield max(turn, least)
         turn = min(2 * turn, _LONGEST_TURN)

@@ -43,6 +43,8 @@ _SMALL_GRAPH = 320
 _DEAREST_PRICED = 1 << 22
 # Below this density a step of local search is quicker on lists than on bitsets.
 _WALKED_ON_LISTS = 0.05
+# With fewer items for each clause than this, a shortlist would have most of them.
+_ITEMS_FOR_A_SHORTLIST = 4
 # Presolve works on the shortest clauses. This many for each item are a fair sample of those.
 _SHORTEST_PER_ITEM = 4
 
@@ -193,6 +195,12 @@ def walks_on_lists(incumbent: Incumbent) -> bool:
     clauses = incumbent.clauses
     is_wide = len(clauses) <= clauses.items and not suits_bitsets(clauses, incumbent.costs)
     return incumbent.oracle is None and (clauses.density < _WALKED_ON_LISTS or is_wide)
+
+
+def suits_shortlists(incumbent: Incumbent) -> bool:
+    """Whether local search should also work on the few items that prices favour."""
+    is_wide = incumbent.items > _ITEMS_FOR_A_SHORTLIST * len(incumbent.clauses)
+    return is_wide and can_price(incumbent) and walks_on_lists(incumbent)
 
 
 def _mean_size(incumbent: Incumbent) -> float:

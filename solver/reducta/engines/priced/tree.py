@@ -27,6 +27,8 @@ _TURN = 0.005
 # At the root, each ascent goes on from the last with a shorter step. Below it, one has to do.
 _ROOT_ASCENTS = [Ascent(40, step, 8) for step in (0.5, 0.5, 0.2, 0.1, 0.05, 0.02)]
 _NODE_ASCENT = Ascent(20, 0.5, 5)
+# A shake takes up to this share off each price.
+_SHAKE = 0.2
 # Prices are kept for this many levels, in a ring. Any prices give a true bound, so a level that
 # has lost its own only starts from worse ones.
 _KEPT_LEVELS = 16
@@ -228,6 +230,17 @@ class PricedTree:
         yield from self.bounding()
         while not self._incumbent.done:
             yield self._turn(_NODE_ASCENT, int(_TURN * _VISITS_PER_SECOND))
+
+    def shake(self, chance: np.random.Generator) -> None:
+        """Disturb the root's prices, so that `bounding` ends at others that are as good."""
+        prices = self._tree.prices[0]
+        prices[:] = prices * chance.uniform(1 - _SHAKE, 1, len(prices))
+
+    def reduced_costs(self) -> Array:
+        """Each item's cost less the prices of its clauses at the root, in the fine unit."""
+        tree = self._tree
+        reduced: Array = tree.costs - tree.holders.sums(tree.prices[0])
+        return reduced
 
     def _turn(self, ascent: Ascent, visits: int) -> float:
         incumbent, unit = self._incumbent, self._unit
