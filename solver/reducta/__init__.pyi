@@ -8,7 +8,7 @@ from .api.check_items import check_items as check_items
 from .api.check_reducts import Audit as Audit
 from .api.check_reducts import Wrong as Wrong
 from .api.check_reducts import check_reducts as check_reducts
-from .api.count_reducts import Count as Count
+from .api.count import Count as Count
 from .api.count_reducts import count_reducts as count_reducts
 from .api.estimate import Estimate as Estimate
 from .api.frontier import Frontier as Frontier

@@ -50,7 +50,7 @@ class Levels:
     def __init__(self, clauses, items, max_size=None, costs=None, budget=None):
         limits = Limits(max_size, None if costs is None else np.array(costs), budget)
         search = Search(store_of(clauses, items), limits)
-        self.stack, self.rules, self.words = search._new_stack(1), search._rules, search._words
+        self.stack, self.rules, self.words = search.new_stack(1), search.rules, search.words
         self._sets = self.stack.sets.reshape(-1, layout.SETS, self.words)
         self.numbers = self.stack.numbers.reshape(-1, layout.NUMBERS)
 

@@ -175,7 +175,7 @@ def test_the_branch_is_the_tightest_clause_or_all_that_is_forced(items):
         levels[ROOT, CANDIDATES] = candidates = set(chance.sample(names, chance.randint(5, 10)))
         options = [clause & candidates for clause in levels.unmet(ROOT)]
         tightest = min(options, key=len)
-        assert levels.call(mmcs._choose_branch, ROOT, items, levels.rules) == bool(tightest)
+        assert levels.call(mmcs.choose_branch, ROOT, items, levels.rules) == bool(tightest)
         if not tightest:
             seen["dead end"] += 1
             continue
@@ -186,7 +186,7 @@ def test_the_branch_is_the_tightest_clause_or_all_that_is_forced(items):
         assert levels[ROOT, BRANCH] == branch
         assert levels.numbers[ROOT, FORCED] == bool(forced)
         assert levels.numbers[ROOT, CHILDREN] == len(tightest)
-        levels.call(mmcs._take_step, ROOT)
+        levels.call(mmcs.take_step, ROOT)
         assert levels[ROOT, STEP] == step
         assert levels[ROOT, BRANCH] == branch - step
         assert levels[ROOT, CANDIDATES] == candidates - step

@@ -1,192 +1,39 @@
-"""The whole picture: how many reducts there are, of what sizes, and with which items."""
+"""The whole picture: count the reducts by size and by item, or estimate those numbers."""
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from contextlib import suppress
+from dataclasses import replace
+from numbers import Real
+from typing import Any, Literal, overload
 
-import pandas as pd
-
-from reducta.api.long_integers import printable
+from reducta.api.count import Count, count_of, uncounted
+from reducta.api.estimate import Estimate, estimate_of
 from reducta.common.choices import Measure
-from reducta.common.names import Selection, counted
+from reducta.common.dialect import option
+from reducta.common.names import Selection
 from reducta.common.status import Status
 from reducta.engines import registry
-from reducta.engines.listing import Counts, Enumeration
 from reducta.problems.problem import Problem
-from reducta.questions.question import NoReductError, Question, none_because
+from reducta.questions.question import NoReductError, Question, require_count, require_seed
 from reducta.questions.running import Running, WorkDir
 from reducta.questions.strictness import as_demanded
-from reducta.results.base import LongField, LongResult, Section, joined, padded, strings
-from reducta_encodings.runtime.errors import Stopped
+from reducta_encodings.runtime.errors import InputError, Stopped
 from reducta_encodings.runtime.watch import Watch
 
-Items = tuple[Hashable, ...]
-
-# A count can have thousands of digits. This many of its bits take as long to write as a name.
-_BITS_PER_NAME = 16
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Count(LongResult):
-    """How many reducts there are, in exact integers. After a stop, how many were found.
-
-    The reducts that a stopped search has found are no sample: its first items are in all of them.
-    So their sizes and items are left out.
-
-    Attributes:
-        question: The problem and the choices that this answers.
-        engine: The engine that counted, or the requested name if the work ended before a choice.
-        by_item: For each item, the number of reducts that hold it.
-        status: COMPLETE; NO, if no reduct meets the options; or STOPPED.
-        count: The number of reducts.
-        by_size: For each size that occurs, the number of reducts of that size.
-        core: The items in every reduct of the problem, whatever the choices. None if the matrix
-            was not built.
-        unused: The items that are known to be in none of the reducts.
-        interchangeable: Groups of items, any of which can stand for any other in a reduct.
-        reason: Why no reduct meets the options, if none does.
-
-    Example:
-        >>> import reducta
-        >>> found = reducta.count_reducts(reducta.Clauses([["a", "b"], ["b", "c"], ["d"]]))
-        >>> found.count, found.by_size, found.core, found.shares["b"]
-        (2, {2: 1, 3: 1}, ('d',), 0.5)
-    """
-
-    question: Question
-    engine: str
-    by_item: dict[Hashable, int]
-    status: Status = Status.STOPPED
-    count: int = 0
-    by_size: dict[int, int] = field(default_factory=dict)
-    core: Items | None = None
-    unused: Items = ()
-    interchangeable: tuple[Items, ...] = ()
-    reason: str | None = None
-
-    @property
-    def complete(self) -> bool:
-        """Whether every reduct was counted."""
-        return not self.stopped
-
-    @property
-    def shares(self) -> dict[Hashable, float]:
-        """The share of the reducts that hold each item."""
-        return {item: self._share(count) for item, count in self.by_item.items()}
-
-    def _share(self, count: int) -> float:
-        return count / (self.count or 1)
-
-    @property
-    def names_per_entry(self) -> int:
-        """An entry is an item or a size, with its count and its share."""
-        return len(self.headings()) + self.count.bit_length() // _BITS_PER_NAME
-
-    def json_sections(self) -> Iterator[Section]:
-        """The count, its parts by size and by item, and the facts about the items."""
-        yield {"count": self.count}
-        for key, counts in (("by_size", self.by_size), ("by_item", self.by_item)):
-            entries = ((str(name), count) for name, count in counts.items())
-            yield LongField.of(key, self.pieces_of(entries), dict)
-        yield {
-            "core": None if self.core is None else strings(self.core),
-            "unused": strings(self.unused),
-            "interchangeable": list(map(strings, self.interchangeable)),
-            "complete": self.complete,
-            "engine": self.engine,
-        } | ({"reason": self.reason} if self.reason else {})
-
-    def headings(self) -> list[str]:
-        """The item, the reducts that hold it, and their share."""
-        return ["item", "reducts", "share"]
-
-    def rows(self, as_text: bool = False) -> Iterator[Sequence[Any]]:
-        """A row for each item."""
-        return ((item, count, self._share(count)) for item, count in self.by_item.items())
-
-    def to_frame(self) -> pd.DataFrame:
-        """A row for each item. Counts that pass 64 bits stay exact."""
-        fits = self.count < 2**63
-        counts = pd.Series(list(self.by_item.values()), dtype=int if fits else object)
-        return pd.DataFrame(
-            {"item": list(self.by_item), "reducts": counts, "share": list(self.shares.values())}
-        )
-
-    def summary(self) -> str:
-        """The count and the engine, or why there is no reduct."""
-        if self.reason:
-            return none_because(self.reason)
-        text = counted(self.count, self.question.answer)
-        if not self.complete:
-            text = f"partial, stopped: at least {text}"
-        elif list(self.by_size) == [len(self.question.given)]:
-            text += f", with no item needed: {self.question.why_empty()}"
-        return f"{text}; engine {self.engine}"
-
-    def text_lines(self) -> Iterator[str]:
-        """The count, a table by size, a table by item, and the facts about the items."""
-        yield f"{self.count}" if self.complete else f"at least {self.count} (partial)"
-        if not self.by_size:
-            return
-        yield ""
-        widths = [_width("size", self.by_size)]
-        yield padded(("size", "reducts"), widths)
-        yield from (padded(row, widths) for row in self.by_size.items())
-        yield ""
-        used = [item for item, count in self.by_item.items() if count]
-        used.sort(key=self.by_item.__getitem__, reverse=True)
-        widths = [_width("item", used), _width("reducts", [max(self.by_item.values(), default=0)])]
-        yield padded(self.headings(), widths)
-        for item in used:
-            count = self.by_item[item]
-            yield padded((item, count, f"{self._share(count):.1%}"), widths)
-        yield ""
-        yield f"core: {joined(self.core or ()) or '(none)'}"
-        yield f"in no reduct: {joined(self.unused) or '(none)'}"
-        yield from (f"interchangeable: {joined(group)}" for group in self.interchangeable)
+# Close enough for any use of so large a number, and a matter of seconds on most tables.
+DEFAULT_MARGIN = 0.02
+# An estimate is given to five digits, so a narrower interval could not be shown.
+_LEAST_MARGIN = 0.0001
 
 
-def _width(heading: str, values: Iterable[Hashable]) -> int:
-    return max(map(len, [heading, *strings(values)]))
-
-
-def _uncounted(question: Question, engine: str, status: Status, reason: str | None = None) -> Count:
-    """The result where the counting never began."""
-    problem = question.problem
-    zeros = {} if status is Status.STOPPED else dict.fromkeys(problem.items, 0)
-    return Count(question, engine, zeros, status, core=problem.known_core, reason=reason)
-
-
-def _named(question: Question, enumeration: Enumeration, counts: Counts) -> Count:
-    """The engine's counts of completions, with the given items added and every item named."""
-    problem = question.problem
-    total = sum(counts.by_size.values())
-    by_item = list(counts.by_item)
-    for item in question.given:
-        by_item[item] = total
-    twins = enumeration.presolved.twins
-    unused = {item for item, count in enumerate(by_item) if not count}
-    if counts.status is Status.STOPPED:
-        # An item that presolve has kept may be in a reduct that was not reached.
-        unused -= {*question.given, *(item for group in twins for item in group)}
-        by_item, counts = [], counts._replace(by_size={})
-    return Count(
-        question,
-        enumeration.engine.name,
-        by_item=dict(zip(problem.items, map(printable, by_item), strict=False)),
-        status=counts.status,
-        count=printable(total),
-        by_size={
-            size + len(question.given): printable(count) for size, count in counts.by_size.items()
-        },
-        core=problem.known_core,
-        unused=problem.named(unused),
-        interchangeable=tuple(problem.named(group) for group in sorted(twins) if len(group) > 1),
-        reason=question.why_too_large() if counts.status is Status.NO else None,
-    )
-
-
+@overload
 def count_reducts(
+    problem: Problem, *, estimate: Literal[False] = False, **options: Any
+) -> Count: ...
+@overload
+def count_reducts(problem: Problem, *, estimate: Literal[True], **options: Any) -> Estimate: ...
+@overload
+def count_reducts(problem: Problem, *, estimate: bool, **options: Any) -> Count | Estimate: ...
+def count_reducts(  # type: ignore[misc]  # The overloads leave the other options open.
     problem: Problem,
     *,
     given: Selection = (),
@@ -195,13 +42,17 @@ def count_reducts(
     error: float | None = None,
     measure: Measure | None = None,
     redundancy: int = 1,
+    estimate: bool = False,
+    margin: float | None = None,
+    probes: int | None = None,
+    seed: int = 0,
     engine: str = "auto",
     threads: int | None = None,
     time_limit: float | None = None,
     executor: Any = None,
     work_dir: WorkDir = None,
-) -> Count:
-    """Count the reducts, by size and by item, without keeping them.
+) -> Count | Estimate:
+    """Count the reducts, by size and by item, without keeping them; or estimate all that.
 
     Args:
         problem: A table, a covering, or any other problem.
@@ -213,17 +64,24 @@ def count_reducts(
         measure: What `error` counts in a table with a decision: `uncertain` rows (the default), or
             `errors` of the majority in each granule.
         redundancy: An answer must still suffice after the loss of one item fewer than this.
+        estimate: Estimate from random probes, unless counting is as quick.
+        margin: The estimate stops once its 95% interval is within this part of it; by default 0.02.
+        probes: It stops after this many probes of each large component, in place of a margin.
+        seed: Fixes the probes. With no time limit, it gives the same estimate on any threads.
         engine: `sat`, `search`, a registered engine, or `auto` to choose by the problem.
         threads: How many to use; by default, one for each core.
-        time_limit: Seconds after which the count so far is returned, marked as `stopped`.
+        time_limit: Seconds after which the count so far is returned, marked as `stopped`. An
+            estimate is returned with the interval that it has reached.
         executor: A Dask client or a `concurrent.futures` executor to run the search on.
         work_dir: A folder in which to record progress, and from which to resume.
 
     Returns:
-        The exact `count`, its parts `by_size` and `by_item`, and whether it is `complete`.
+        The exact `count`, its parts `by_size` and `by_item`, and whether it is `complete`. With
+        `estimate`, an `Estimate`, which has an `interval`, `by_size` and `shares`.
 
     Raises:
-        InputError: If a name is unknown, or the options are unusable or contradict each other.
+        InputError: If a name is unknown, the options are unusable or contradict each other, or
+            the clauses are too large to estimate.
 
     Example:
         >>> import reducta
@@ -232,17 +90,64 @@ def count_reducts(
         True
     """
     registry.require_listing(engine)
+    require_seed(seed)
+    _check_stopping(estimate, margin, probes, work_dir)
     problem = as_demanded(problem, given, error, measure, redundancy)
     question = Question(problem, given, without, max_size)
     running = Running(engine, threads, executor, work_dir)
+    with Watch.within(time_limit).active():
+        if estimate:
+            return _estimated(question, running, seed, float(margin or DEFAULT_MARGIN), probes)
+        return _counted(question, running, seed)
+
+
+def _check_stopping(estimate: bool, margin: object, probes: int | None, work_dir: WorkDir) -> None:
+    require_count(probes, "probes", least=1)
+    if margin is not None and not (isinstance(margin, Real) and _LEAST_MARGIN <= float(margin) < 1):
+        raise InputError(
+            f"{option('margin')} must be a share from {_LEAST_MARGIN} up to 1, such as 0.05 for "
+            f"±5%, not {margin!r}"
+        )
+    for keyword, value in (("margin", margin), ("probes", probes)):
+        if value is not None and not estimate:
+            raise InputError(f"{option(keyword)} goes with {option('estimate', True)}")
+    if margin is not None and probes is not None:
+        raise InputError(f"{option('margin')} and {option('probes')} contradict each other")
+    if estimate and work_dir is not None:
+        raise InputError(
+            f"{option('estimate', True)} and {option('work_dir')} contradict each other: "
+            "only an exact count resumes"
+        )
+
+
+def _counted(question: Question, running: Running, seed: int) -> Count:
     try:
-        with (
-            Watch.within(time_limit).active(),
-            running.enumeration(question, "count") as enumeration,
-        ):
+        with running.enumeration(question, "count") as enumeration:
+            enumeration.seed = seed
             counts = enumeration.count()
     except NoReductError as error:
-        return _uncounted(question, engine, Status.NO, str(error))
+        return uncounted(question, running.engine, Status.NO, str(error))
     except Stopped:
-        return _uncounted(question, engine, Status.STOPPED)
-    return _named(question, enumeration, counts)
+        return uncounted(question, running.engine, Status.STOPPED)
+    return count_of(question, enumeration, counts)
+
+
+def _estimated(
+    question: Question, running: Running, seed: int, margin: float, probes: int | None
+) -> Estimate:
+    problem, stopped = question.problem, True
+    try:
+        with running.enumeration(question, "count") as enumeration:
+            estimator = enumeration.estimator(seed)
+            with suppress(Stopped):
+                steps = estimator.with_probes(probes) if probes else estimator.to_margin(margin)
+                estimator.run(steps, "Estimating the count")
+                stopped = False
+    except NoReductError as error:
+        zeros = dict.fromkeys(problem.items, 0.0)
+        none = Estimate(question, running.engine, Status.NO, 0, (0, 0), 0.0, {}, zeros, zeros)
+        return replace(none, exact=True, core=problem.known_core, reason=str(error))
+    except Stopped:
+        return Estimate(question, running.engine, core=problem.known_core)
+    engine, twins = enumeration.engine.name, enumeration.twins
+    return estimate_of(question, engine, twins, estimator.figures(), stopped)

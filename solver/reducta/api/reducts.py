@@ -2,7 +2,7 @@
 
 import html
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from itertools import chain, islice
 from typing import Any, BinaryIO, Self
@@ -10,7 +10,9 @@ from typing import Any, BinaryIO, Self
 import numpy as np
 import pandas as pd
 
+from reducta.api.estimate import Items, with_terms
 from reducta.api.minimum_reduct import Minimum
+from reducta.api.outlook import Outlook
 from reducta.api.reducts_stream import (
     ListState,
     Opener,
@@ -32,6 +34,13 @@ from reducta_encodings.runtime.watch import Deferred
 
 # About a screen.
 _NOTEBOOK_REDUCTS = 20
+
+
+def frame_of(reducts: Iterable[Reduct], items: Items) -> pd.DataFrame:
+    """A row for each reduct, and a Boolean column for each item."""
+    rows = [[item in reduct for item in items] for reduct in map(set, reducts)]
+    flags = np.array(rows, np.bool_).reshape(len(rows), len(items))
+    return pd.DataFrame(flags, columns=pd.Index(items, tupleize_cols=False))
 
 
 class Reducts(Iterator[Reduct]):
@@ -62,7 +71,8 @@ class Reducts(Iterator[Reduct]):
         require_count(limit, "limit")
         self._question, self._watch, self._lease = question, watch, lease
         self._state = state = ListState()
-        batches = sorted_if_few(found(question, opener, lease, state), sort_up_to, state)
+        self._outlook = Outlook(question, limit)
+        batches = sorted_if_few(found(self._outlook, opener, lease, state), sort_up_to, state)
         self._batches = limited(batches, limit, watch, state)
         self._tuples = named(self._batches, question.problem.items)
 
@@ -147,6 +157,7 @@ class Reducts(Iterator[Reduct]):
         if self.count:
             raise InputError("write needs a list that has not been started; ask for it again")
         writer = LineWriter(strings(self._question.problem.items), format, stream)
+        self._outlook.name_bytes = writer.name_bytes
         try:
             with self._watch.resumed(), closing(self._batches):
                 deliver(chain.from_iterable(map(writer.pieces, self._batches)), writer.write)
@@ -157,12 +168,13 @@ class Reducts(Iterator[Reduct]):
 
     def _facts(self) -> dict[str, Any]:
         core = self._question.problem.known_core
-        facts = {
+        facts: dict[str, Any] = {
             "count": self.count,
             "core": None if core is None else strings(core),
             "complete": self.complete,
             "engine": self.engine,
         }
+        facts |= self._question.problem.terms().facts
         if self.minimum:
             facts = self.minimum.to_dict() | facts
             del facts["reduct"]
@@ -170,13 +182,7 @@ class Reducts(Iterator[Reduct]):
 
     def to_frame(self) -> pd.DataFrame:
         """Use up the rest: a row for each reduct, and a Boolean column for each item."""
-        items = self._question.problem.items
-        flags = np.array(
-            [[item in reduct for item in items] for reduct in map(set, self)], np.bool_
-        )
-        return pd.DataFrame(
-            flags.reshape(-1, len(items)), columns=pd.Index(items, tupleize_cols=False)
-        )
+        return frame_of(self, self._question.problem.items)
 
     def summary(self) -> str:
         """How many there are so far and whether that is all, or why there is none."""
@@ -188,6 +194,7 @@ class Reducts(Iterator[Reduct]):
             text += f" so far; partial, {'stopped' if self.stopped else 'there are more'}"
         elif self._state.first_size == len(self._question.given):
             text += f", with no item needed: {self._question.why_empty()}"
+        text = with_terms(text, self._question)
         return text + (f"; engine {self.engine}" if self.engine else "")
 
     def _repr_html_(self) -> str:

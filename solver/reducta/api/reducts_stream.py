@@ -5,7 +5,7 @@ never know the list itself. So there is no reference cycle, and a list that is d
 threads and its work folder at once.
 """
 
-from collections.abc import Callable, Generator, Hashable, Iterator, Sequence
+from collections.abc import Callable, Generator, Hashable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass
 from itertools import pairwise
@@ -13,13 +13,14 @@ from itertools import pairwise
 import numpy as np
 
 from reducta.api.minimum_reduct import Minimum
+from reducta.api.outlook import Outlook
 from reducta.common.status import Status
 from reducta.engines.listing import Enumeration
 from reducta.questions.lease import Lease
-from reducta.questions.question import NoReductError, Question
+from reducta.questions.question import NoReductError
 from reducta_encodings.runtime.errors import Stopped
 from reducta_encodings.runtime.kernels import Array
-from reducta_encodings.runtime.watch import Deferred, Progress, poll
+from reducta_encodings.runtime.watch import Deferred, poll
 from reducta_encodings.sets import bitsets
 
 # Enough that NumPy's cost for each call does not count, and few enough to stay in the cache.
@@ -52,8 +53,9 @@ Opened = tuple[Enumeration, Iterator[Array]]
 Opener = Callable[[ListState], AbstractContextManager[Opened]]
 
 
-def found(question: Question, opener: Opener, lease: Lease | None, state: ListState) -> Batches:
+def found(outlook: Outlook, opener: Opener, lease: Lease | None, state: ListState) -> Batches:
     """The reducts with the given items, as bitsets. A stop, or a reason for none, ends them."""
+    question = outlook.question
     given = bitsets.from_masks([bitsets.mask_of(question.given)], question.items)
     count = 0
     try:
@@ -62,7 +64,7 @@ def found(question: Question, opener: Opener, lease: Lease | None, state: ListSt
             for batch in batches:
                 count += len(batch)
                 yield batch | given if question.given else batch
-                poll(Progress("Listing reducts", count, enumeration.share_done))
+                poll(outlook.progress(enumeration, count))
                 if lease:
                     lease.renew()
         if not count:
@@ -115,7 +117,7 @@ def limited(batches: Batches, limit: int | None, watch: Deferred, state: ListSta
                 return
 
 
-def named(batches: Batches, items: Sequence[Hashable]) -> Iterator[Reduct]:
+def named(batches: Iterable[Array], items: Sequence[Hashable]) -> Iterator[Reduct]:
     """Each reduct as a tuple of names, cut from one long tuple because that is the fastest way."""
     names = np.fromiter(items, object)
     for batch in batches:

@@ -1,5 +1,10 @@
 """The commands on the whole set of reducts: to list them, to count them, and to draw some."""
 
+from collections.abc import Callable
+from typing import Annotated
+
+from typer import Option
+
 import reducta
 from reducta.cli.options import (
     Choosing,
@@ -9,6 +14,7 @@ from reducta.cli.options import (
     Format,
     Limit,
     Reading,
+    Seed,
     Spreading,
     Strictness,
     WorkDir,
@@ -52,6 +58,17 @@ def count(
     *,
     choosing: Choosing,
     strictness: Strictness,
+    estimate: Annotated[
+        bool, Option("--estimate", help="Estimate from random probes, with a 95% interval.")
+    ] = False,
+    margin: Annotated[
+        float | None,
+        Option("--margin", metavar="SHARE", help="Estimate to within this. Default: 0.02."),
+    ] = None,
+    probes: Annotated[
+        int | None, Option("--probes", metavar="N", help="Or estimate from this many probes.")
+    ] = None,
+    seed: Seed = 0,
     reading: Reading,
     engine: Engine = "auto",
     spreading: Spreading,
@@ -63,11 +80,41 @@ def count(
 
     \b
     reducta count table.csv --discretize quantile --work-dir progress
+    reducta count genes.csv --estimate --margin 0.05
     """
     with running(common, format) as run:
         problem = run.read(file, reading, items=names(choosing.given))
         options = run.search_keywords(choosing, engine, spreading) | strictness.keywords()
-        show(run, reducta.count_reducts(problem, work_dir=work_dir, **options))
+        options |= {"margin": margin, "probes": probes, "seed": seed, "work_dir": work_dir}
+        show(run, reducta.count_reducts(problem, estimate=estimate, **options))
 
 
-COMMANDS = {"all": all_, "count": count}
+def sample(
+    file: File,
+    *,
+    limit: Annotated[int, Option("--limit", metavar="N", help="How many to draw.")] = 10,
+    diverse: Annotated[
+        bool, Option("--diverse", help="Small reducts that overlap little, not typical ones.")
+    ] = False,
+    choosing: Choosing,
+    strictness: Strictness,
+    seed: Seed = 0,
+    reading: Reading,
+    spreading: Spreading,
+    format: Format = None,
+    common: Common,
+) -> None:
+    """Some reducts at random, one on each line.
+
+    \b
+    reducta sample genes.csv --limit 100 --seed 1
+    reducta sample genes.csv --limit 5 --diverse
+    """
+    with running(common, format) as run:
+        problem = run.read(file, reading, items=names(choosing.given))
+        options = choosing.keywords() | strictness.keywords() | run.spread(spreading)
+        drawn = reducta.sample_reducts(problem, limit, diverse=diverse, seed=seed, **options)
+        show_reducts(run, drawn)
+
+
+COMMANDS: dict[str, Callable[..., None]] = {"all": all_, "count": count, "sample": sample}

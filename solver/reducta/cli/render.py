@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
     from reducta.api.matrix import DiscernibilityMatrix
     from reducta.api.reducts import Reducts
+    from reducta.api.sample_reducts import Sample
     from reducta.mgrs.jobs import Batch
     from reducta.results.base import Result, Section
 
@@ -36,7 +37,7 @@ def show(run: Run, result: "Result", summarize: bool = True) -> None:
     )
 
 
-def show_reducts(run: Run, reducts: "Reducts") -> None:
+def show_reducts(run: Run, reducts: "Reducts | Sample") -> None:
     """Write the reducts as they are found."""
     format = run.output_format(FORMATS)
     run.write(lambda stream: reducts.write(stream, format), reducts, marks_partial=format == "json")

@@ -19,10 +19,11 @@ Polynomial = dict[int, int]
 
 def total_of(tally: Tally) -> int:
     """How many reducts a tally has counted."""
-    return sum(_by_size(tally).values())
+    return sum(sizes_of(tally).values())
 
 
-def _by_size(tally: Tally) -> Polynomial:
+def sizes_of(tally: Tally) -> Polynomial:
+    """How many reducts of each size a tally has counted."""
     return {size: row[-1] for size, row in tally.items()}
 
 
@@ -56,6 +57,33 @@ def quotient(whole: Polynomial, factor: Polynomial, max_size: int) -> Polynomial
     return others
 
 
+def sizes_of_whole(
+    presolved: Presolved, tallies: Sequence[Tally], max_size: int | None
+) -> Polynomial:
+    """The number of reducts of each size, from a tally for each component."""
+    forced = {len(presolved.forced): math.prod(map(len, presolved.forced))}
+    by_size = product({0: 1}, forced, max_size)
+    for tally in tallies:
+        by_size = product(by_size, sizes_of(tally), max_size)
+    return by_size
+
+
+def total_of_whole(presolved: Presolved, tallies: Sequence[Tally], max_size: int | None) -> int:
+    """The number of reducts. With no limit it needs no polynomial, and is far quicker."""
+    if max_size is None:
+        return math.prod(map(len, presolved.forced)) * math.prod(map(total_of, tallies))
+    return sum(sizes_of_whole(presolved, tallies, max_size).values())
+
+
+def completions(tally: Tally, whole: Polynomial, max_size: int) -> Polynomial:
+    """For each size in a component, in how many reducts of the `whole` one of that size lies."""
+    others = quotient(whole, sizes_of(tally), max_size)
+    return {
+        size: sum(count for rest, count in others.items() if size + rest <= max_size)
+        for size in tally
+    }
+
+
 def combine(
     presolved: Presolved, tallies: Sequence[Tally], items: int, max_size: int | None
 ) -> tuple[Polynomial, list[int]]:
@@ -64,10 +92,7 @@ def combine(
     Returns:
         The number of reducts of each size, and for each item the number that hold it.
     """
-    forced = {len(presolved.forced): math.prod(map(len, presolved.forced))}
-    by_size = product({0: 1}, forced, max_size)
-    for tally in tallies:
-        by_size = product(by_size, _by_size(tally), max_size)
+    by_size = sizes_of_whole(presolved, tallies, max_size)
     total = sum(by_size.values())
     by_item = [0] * items
     if not total:
@@ -85,12 +110,8 @@ def combine(
 def _in_the_whole(tally: Tally, whole: Polynomial, total: int, max_size: int | None) -> Array:
     """For each group of a component, how many of all the `total` reducts hold one of its items."""
     if max_size is None:
-        completions = dict.fromkeys(tally, total // total_of(tally))
+        ways = dict.fromkeys(tally, total // total_of(tally))
     else:
-        others = quotient(whole, _by_size(tally), max_size)
-        completions = {
-            size: sum(count for rest, count in others.items() if size + rest <= max_size)
-            for size in tally
-        }
-    first, *more = (row[:-1] * completions[size] for size, row in tally.items())
+        ways = completions(tally, whole, max_size)
+    first, *more = (row[:-1] * ways[size] for size, row in tally.items())
     return sum(more, first)

@@ -6,16 +6,18 @@ lazily by `expansion.py`. A count of the whole is worked out by `counting.py`, w
 
 import math
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
 from reducta.common.status import Status
 from reducta.engines import expansion
-from reducta.engines.counting import combine, total_of
+from reducta.engines.counting import combine, total_of, total_of_whole
+from reducta.engines.estimating.estimator import Estimator
+from reducta.engines.estimating.figures import Figures
+from reducta.engines.estimating.foresight import Foresight
 from reducta.engines.expansion import Factor
 from reducta.engines.incumbent import Incumbent
 from reducta.engines.minimum import costs_in
@@ -32,6 +34,10 @@ from reducta_encodings.runtime.kernels import Array
 from reducta_encodings.runtime.watch import Progress, poll
 from reducta_encodings.sets import bitsets
 
+_COUNTING = "Counting reducts"
+# The estimate beside a list only foretells its length. That beside a count may have to rank items.
+_LISTING_MARGIN, _COUNTING_MARGIN = 0.2, 0.02
+
 
 class Counts(NamedTuple):
     """How many reducts there are.
@@ -40,11 +46,21 @@ class Counts(NamedTuple):
         by_size: The number of each size.
         by_item: For each item, the number that hold it.
         status: COMPLETE; NO if there is none; or STOPPED, when only those found are counted.
+            They are then no sample, so only their `total` means anything.
+        unsorted: How many were found beside those in `by_size`.
+        estimate: After a stop, the estimate that was made on the way, if it can be trusted.
     """
 
     by_size: dict[int, int]
     by_item: list[int]
     status: Status
+    unsorted: int = 0
+    estimate: Figures | None = None
+
+    @property
+    def total(self) -> int:
+        """How many were found in all."""
+        return sum(self.by_size.values()) + self.unsorted
 
 
 @dataclass
@@ -59,6 +75,8 @@ class Enumeration:
         max_size: The most items in a reduct.
         store: Where progress is recorded, and resumed from.
         share_done: An estimate for a list in progress, where there is just one component.
+        seed: Fixes the estimate that is made beside a list or a count.
+        foresight: That estimate, once `batches` has begun. Whoever reads them gives it its turns.
     """
 
     presolved: Presolved
@@ -68,16 +86,24 @@ class Enumeration:
     max_size: int | None = None
     store: Store | None = None
     share_done: float | None = None
+    seed: int = 0
+    foresight: Foresight | None = None
+
+    @property
+    def twins(self) -> list[list[int]]:
+        """The groups of items that stand for each other. An item in no group is in no reduct."""
+        return self.presolved.twins
 
     def batches(self) -> Iterator[Array]:
         """Every reduct, in batches of bitsets. Raises `Stopped` if the time runs out."""
-        least, slack = self._size_limits()
+        least, slack = self._size_limits
         if slack is not None and slack < 0:
             return
         factors = [
             Factor(partial(self._listed, place, _within(size, slack)), size)
             for place, size in enumerate(least)
         ]
+        self.foresight = self._foresight(_LISTING_MARGIN)
         yield from self._expanded(factors, slack)
 
     def cheapest_batches(self, costs: Array, cost: int) -> Iterator[Array]:
@@ -97,7 +123,7 @@ class Enumeration:
 
     def count(self) -> Counts:
         """Count the reducts without keeping them. Raises `Stopped` only before any is counted."""
-        least, slack = self._size_limits()
+        least, slack = self._size_limits
         if slack is not None and slack < 0:
             return Counts({}, [0] * self.items, Status.NO)
         journals = [
@@ -106,23 +132,50 @@ class Enumeration:
         ]
         runs = [journal.batches() for journal in journals]
         so_far = math.prod(map(len, self.presolved.forced))
-        status = Status.STOPPED
-        with suppress(Stopped):
+        foresight, share = self._foresight(_COUNTING_MARGIN), None
+        try:
             # Start on every component first, because one with no find makes a stopped count zero.
             for run in runs:
                 next(run, None)
-            for journal, run in zip(journals, runs, strict=True):
+            for place, (journal, run) in enumerate(zip(journals, runs, strict=True)):
                 for _ in run:
-                    found = so_far * total_of(journal.counted) if slack is None else None
-                    poll(Progress("Counting reducts", found, journal.share_done()))
+                    own = total_of(journal.counted)
+                    # A run that resumes may be nearly done, so it takes no time in advance.
+                    foresight.advance(None if self.store else share)
+                    share = foresight.share_counted(place, own)
+                    found = so_far * own if slack is None or len(runs) == 1 else None
+                    if foresight.total is None:
+                        poll(Progress(_COUNTING, found, journal.share_done()))
+                    else:
+                        poll(Progress(_COUNTING, found, share, max(foresight.total, found or 0)))
                 so_far *= total_of(journal.counted)
-            status = Status.COMPLETE
+        except Stopped:
+            tallies = [journal.counted for journal in journals]
+            floor = total_of_whole(self.presolved, tallies, self.max_size)
+            return Counts({}, [0] * self.items, Status.STOPPED, floor, foresight.figures())
         tallies = [journal.counted for journal in journals]
         by_size, by_item = combine(self.presolved, tallies, self.items, self.max_size)
-        if status is Status.COMPLETE and not by_size:
-            status = Status.NO
-        return Counts(by_size, by_item, status)
+        return Counts(by_size, by_item, Status.COMPLETE if by_size else Status.NO)
 
+    def estimator(self, seed: int, workers: Workers | None = None) -> Estimator:
+        """An estimator of these reducts, on the enumeration's own workers unless others are given.
+
+        Raises:
+            Stopped: If the time runs out.
+        """
+        least, slack = self._size_limits
+        # If the least sizes do not fit together, no component has a reduct that is of use.
+        limits = [_within(size, slack) if (slack or 0) >= 0 else Limits(0) for size in least]
+        workers = workers or self.workers
+        return Estimator(
+            self.presolved, limits, self.items, self.max_size, self.engine, workers, seed
+        )
+
+    def _foresight(self, margin: float) -> Foresight:
+        """Its probes run here, so that they neither wait behind the search nor reorder it."""
+        return Foresight(partial(self.estimator, self.seed, Workers()), margin)
+
+    @cached_property
     def _size_limits(self) -> tuple[list[int], int | None]:
         """A least size for each component, and the slack: how many more they may have in all."""
         components = self.presolved.components

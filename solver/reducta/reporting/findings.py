@@ -5,7 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
-from reducta.api.count_reducts import Count, count_reducts
+from reducta.api.count import Count
+from reducta.api.count_reducts import count_reducts
 from reducta.api.heuristic import heuristic_of
 from reducta.api.minimum_reduct import Minimum, minimum_of
 from reducta.api.minimum_reducts import minimum_reducts
@@ -125,7 +126,7 @@ def gather(
     options |= {"max_size": question.max_size, "threads": threads}
     if found.minimum and found.minimum.optimal:
         found.best = found.attempt("best", lambda: _best(problem, costs, options))
-    found.count = found.attempt("count", lambda: count_reducts(problem, **options))
+    found.count = found.attempt("count", lambda: count_reducts(problem, seed=seed, **options))
     return found
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from reducta.common.amounts import roughly
 from reducta.common.names import counted, listed
 from reducta.learning.model import Rule
 from reducta.reporting.chart import chart_of
@@ -41,6 +42,7 @@ def render(found: Findings, notes: list[str], summary: str, drawing: Drawing | N
         "counted": counted,
         "number": number,
         "percent": percent,
+        "roughly": roughly,
         "first_few": lambda entries: list(islice(entries, SHOWN)),
     }
     question, problem = found.question, found.question.problem

@@ -75,7 +75,7 @@ _AMPLE_ROOM = 3
 
 
 @kernel
-def _take_step(stack: Stack, level: int, words: int) -> int:
+def take_step(stack: Stack, level: int, words: int) -> int:
     """Move the lowest item of a level's BRANCH, or all of a forced one, to its STEP.
 
     The level also gives up those candidates, so later children find none of this child's sets.
@@ -98,7 +98,7 @@ def _take_step(stack: Stack, level: int, words: int) -> int:
 
 
 @kernel
-def _open_child(stack: Stack, level: int, words: int) -> None:
+def open_child(stack: Stack, level: int, words: int) -> None:
     """Give the next level this level's CHOSEN with its STEP added, and the same CANDIDATES."""
     sets = stack.sets
     for word in range(words):
@@ -110,7 +110,7 @@ def _open_child(stack: Stack, level: int, words: int) -> None:
 
 
 @kernel
-def _list_lengths(stack: Stack, level: int) -> tuple[int, int]:
+def list_lengths(stack: Stack, level: int) -> tuple[int, int]:
     """How many unmet clauses a level has, and how many clauses in both lists together."""
     unmet = number_of(stack, level, UNMET_END) - number_of(stack, level - 1, UNMET_END)
     critical = number_of(stack, level, CRITICAL_END) - number_of(stack, level - 1, CRITICAL_END)
@@ -118,14 +118,14 @@ def _list_lengths(stack: Stack, level: int) -> tuple[int, int]:
 
 
 @kernel
-def _child_fits(stack: Stack, level: int, listed: int, words: int) -> bool:
+def child_fits(stack: Stack, level: int, listed: int, words: int) -> bool:
     """Whether either array of clauses can take `listed` more after this level, and a spare one."""
     used = max(number_of(stack, level, UNMET_END), number_of(stack, level, CRITICAL_END))
     return bool((used + listed + 1) * words <= len(stack.critical))
 
 
 @kernel
-def _emit_completions(stack: Stack, level: int, found: int, words: int) -> int:
+def emit_completions(stack: Stack, level: int, found: int, words: int) -> int:
     """Record CHOSEN plus each candidate that meets every unmet clause, and drop those candidates.
 
     A larger set with such a candidate could not be minimal. Needs an unmet clause, and space in
@@ -166,7 +166,7 @@ def _add_forced(stack: Stack, level: int, first: int, end: int, words: int) -> N
 
 
 @kernel
-def _choose_branch(stack: Stack, level: int, room: int, rules: Rules, words: int) -> bool:
+def choose_branch(stack: Stack, level: int, room: int, rules: Rules, words: int) -> bool:
     """Set a level's BRANCH, FORCED and CHILDREN from its unmet clause with the fewest candidates.
 
     If that clause has only one, the step is forced, and takes all such items at once. Needs an
@@ -228,15 +228,15 @@ def explore(
             steps += 1
             continue
         unmet_end = number_of(stack, level, UNMET_END)
-        unmet, listed = _list_lengths(stack, level)
-        if not _child_fits(stack, level, listed, words):
+        unmet, listed = list_lengths(stack, level)
+        if not child_fits(stack, level, listed, words):
             return found, level, 0
         if steps >= LEAST_STEPS and (effort <= 0 or found >= wanted):
             break
         steps += 1
 
         # Step to the next child, unless the limits rule it out before its lists are built.
-        item = _take_step(stack, level, words)
+        item = take_step(stack, level, words)
         last_but_one = rules.bounded and number_of(stack, level, ROOM) == 2
         if last_but_one and not number_of(stack, level, FORCED):
             effort -= _STEP_EFFORT * words
@@ -244,7 +244,7 @@ def explore(
                 continue
         effort -= (listed + _STEP_EFFORT) * words
         child = level + 1
-        _open_child(stack, level, words)
+        open_child(stack, level, words)
         if rules.bounded and not pay(stack, child, rules, words):
             continue
         room = number_of(stack, child, ROOM) if rules.bounded else _AMPLE_ROOM
@@ -266,12 +266,12 @@ def explore(
             copy_set(stack.found, found * words, sets, place_of(child, CHOSEN, words), words)
             found += 1
             continue
-        found = _emit_completions(stack, child, found, words)
+        found = emit_completions(stack, child, found, words)
 
         # Descend if larger sets may lie below. With room for two, `one_more_may_do` is the
         # cheaper test, and each step gets it.
         if room < 2 or (rules.bounded and room > 2 and out_of_reach(stack, child, rules, words)):
             continue
-        if _choose_branch(stack, child, room, rules, words):
+        if choose_branch(stack, child, room, rules, words):
             level = child
     return found, level, effort

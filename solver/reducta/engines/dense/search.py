@@ -47,7 +47,7 @@ _STEPS_PER_TESTED_SET = 40
 _LARGEST_EXPONENT = 99
 
 
-def _padded_words(items: int) -> int:
+def padded_words(items: int) -> int:
     """The words in each of the kernel's bitsets."""
     words = bitsets.words_for(items)
     return words if words > _MOST_UNROLLED_WORDS else 1 << (words - 1).bit_length()
@@ -69,19 +69,24 @@ class Search:
         minimal: If False, `run` yields the first batch of sets that meet every clause, minimal or
             not, and pauses there. The search for a minimum needs no more, and saves the critical
             lists. It must weigh those sets itself, as huge costs are rounded down here.
+
+    Attributes:
+        words: The words in each of the kernel's bitsets.
+        rules: What the kernel looks for.
+        steps: A generous estimate of the steps in the whole search, for `sized`.
     """
 
     def __init__(self, clauses: ClauseStore, limits: Limits, minimal: bool = True) -> None:
         self.items, self.limits = clauses.items, limits
         items, sizes = clauses.items, clauses.sizes
-        self._words = _padded_words(items)
-        self._clauses = np.zeros((len(clauses), self._words), np.uint64)
+        self.words = padded_words(items)
+        self._clauses = np.zeros((len(clauses), self.words), np.uint64)
         self._clauses[:, : bitsets.words_for(items)] = clauses.shortest().words
         costs, shift = np.zeros(0, np.int64), 0
         if limits.costs is not None:
             costs, shift = rounded_down(limits.costs, limits.budget or 0)
         self._rounded = shift > 0
-        self._rules = Rules(
+        self.rules = Rules(
             costs=costs,
             cheapest=int(costs.min()) if len(costs) else 0,
             bounded=limits.max_size is not None or limits.budget is not None,
@@ -89,26 +94,26 @@ class Search:
         )
         self._room = items if limits.max_size is None else min(items, limits.max_size)
         self._budget = (limits.budget or 0) >> shift
-        self._steps = _most_steps(sizes, items)
+        self.steps = _most_steps(sizes, items)
 
     def run(self, parts: list[Part], effort: float) -> Iterator[Array]:
         """Yield batches of sets for about `effort` seconds, working from the end of `parts`.
 
         Once the iterator is exhausted, `parts` holds exactly what is still to do.
         """
-        words, left = self._words, int(effort * _WORDS_PER_SECOND)
-        wanted = max(_LEAST_BATCH, _BATCH_WORDS // words) if self._rules.minimal else 1
-        stack = self._new_stack(wanted)
+        words, left = self.words, int(effort * _WORDS_PER_SECOND)
+        wanted = max(_LEAST_BATCH, _BATCH_WORDS // words) if self.rules.minimal else 1
+        stack = self.new_stack(wanted)
         while parts and left > 0:
             part = pop_cube(parts)
             self._start(stack, part)
             level = layout.ROOT
             while level and left > 0:
-                step = sized(explore, self._steps)
-                count, level, left = step(stack, self._rules, width_of(words), level, left, wanted)
+                step = sized(explore, self.steps)
+                count, level, left = step(stack, self.rules, width_of(words), level, left, wanted)
                 if not count:
                     continue
-                if self._rules.minimal:
+                if self.rules.minimal:
                     left -= _FOUND_WORD_EFFORT * count * words
                 else:
                     left = 0  # the caller will want to go on under a tighter limit
@@ -131,7 +136,7 @@ class Search:
 
     def _tested(self, found: Array) -> Array:
         """Without the sets that a bounded kernel lets through: too dear, or not minimal."""
-        if not (self._rules.bounded and self._rules.minimal):
+        if not (self.rules.bounded and self.rules.minimal):
             return found
         if self._rounded and self.limits.costs is not None:
             exact_costs = bitsets.unpack(found, self.items) @ self.limits.costs
@@ -139,9 +144,9 @@ class Search:
         keep = sized(keep_irredundant, _STEPS_PER_TESTED_SET * len(found))
         return found[: keep(found, self._columns, np.empty(self.items, np.int64))]
 
-    def _new_stack(self, wanted: int) -> Stack:
+    def new_stack(self, wanted: int) -> Stack:
         """A stack whose root has all the clauses and the limits, for batches of `wanted` sets."""
-        words = self._words
+        words = self.words
         list_words = max(_LEAST_LIST_WORDS, _LIST_COPIES * self._clauses.size)
         # Each step adds an item and meets a clause, so either number bounds the depth.
         levels = min(self.items, len(self._clauses)) + _EXTRA_LEVELS
@@ -151,7 +156,7 @@ class Search:
             critical=np.empty(list_words, np.uint64),
             sets=np.zeros(levels * layout.SETS * words, np.uint64),
             numbers=np.zeros(levels * layout.NUMBERS, np.int64),
-            threats=np.full(self.items * words if self._rules.minimal else 0, FULL),
+            threats=np.full(self.items * words if self.rules.minimal else 0, FULL),
             missed=np.zeros(MISSED_AT_ONCE, np.int64),
             found=np.empty(most_found * words, np.uint64),
         )
@@ -163,9 +168,9 @@ class Search:
 
     def _start(self, stack: Stack, part: Part) -> None:
         """Make the part's chosen items the root's one forced step."""
-        root = stack.sets.reshape(-1, layout.SETS, self._words)[layout.ROOT]
-        root[layout.BRANCH] = bitsets.to_words(part.chosen, self._words)
-        root[layout.CANDIDATES] = bitsets.to_words(part.allowed, self._words)
+        root = stack.sets.reshape(-1, layout.SETS, self.words)[layout.ROOT]
+        root[layout.BRANCH] = bitsets.to_words(part.chosen, self.words)
+        root[layout.CANDIDATES] = bitsets.to_words(part.allowed, self.words)
 
     def _unexplored(self, stack: Stack, deepest: int, share: float) -> list[Part]:
         """What a search that paused at level `deepest` has left of a part with this `share`.
@@ -174,7 +179,7 @@ class Search:
         """
         parts = []
         for level in range(layout.ROOT + 1, deepest + 1):
-            sets = stack.sets.reshape(-1, layout.SETS, self._words)[level]
+            sets = stack.sets.reshape(-1, layout.SETS, self.words)[level]
             chosen = bitsets.to_mask(sets[layout.CHOSEN])
             allowed = bitsets.to_mask(sets[layout.CANDIDATES])
             branch = bitsets.to_mask(sets[layout.BRANCH])

@@ -7,7 +7,8 @@ written once.
 
 import os
 import pkgutil
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import copy_context
@@ -18,6 +19,7 @@ from typing import Any, TypeVar
 from reducta.common.dialect import option
 from reducta.version import VERSION, source_digest
 from reducta_encodings.runtime.errors import InputError
+from reducta_encodings.runtime.watch import result_of
 
 T = TypeVar("T")
 _SAME_EVERYWHERE = f"install this one, {VERSION}, on every machine"
@@ -104,6 +106,28 @@ class Workers:
         future: Future[T] = Future()
         future.set_result(function(*arguments))
         return future
+
+    def in_order(
+        self, function: Callable[..., T], tasks: Iterable[Sequence[Any]]
+    ) -> Generator[T, None, None]:
+        """Yield the result of a call with each task's arguments, keeping every slot busy.
+
+        Closing the generator cancels the calls that have not started.
+
+        Raises:
+            Stopped: The time is up.
+        """
+        running: deque[Future[T]] = deque()
+        try:
+            for arguments in tasks:
+                running.append(self.submit(function, *arguments))
+                if len(running) == self.slots:
+                    yield result_of(running.popleft())
+            while running:
+                yield result_of(running.popleft())
+        finally:
+            for future in running:
+                future.cancel()
 
 
 def thread_count(threads: int | None) -> int:

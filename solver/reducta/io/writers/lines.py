@@ -79,7 +79,12 @@ def _spell(
 
 
 class LineWriter:
-    """Writes sets of these names to a stream. `count` is how many have been written."""
+    """Writes sets of these names to a stream.
+
+    Attributes:
+        count: How many have been written.
+        name_bytes: What the average name takes, with its separator.
+    """
 
     def __init__(self, names: Sequence[str], format: OutputFormat, stream: BinaryIO) -> None:
         spell, opening, separator, closing = _STYLES[
@@ -93,6 +98,7 @@ class LineWriter:
         self._out = np.empty(_BUFFER_BYTES + len(self._pieces), np.uint8)
         self._json, self._stream = format == "json", stream
         self.count = 0
+        self.name_bytes = int(self._starts[len(names)]) / max(1, len(names))
 
     def pieces(self, sets: Array) -> Iterator[tuple[int, memoryview]]:
         """Some lines at a time, and how many. Each piece takes the memory of the one before."""

@@ -1,0 +1,1 @@
+"""Too many reducts to list: estimate their number, foresee a long run, and draw samples."""
