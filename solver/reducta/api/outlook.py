@@ -2,17 +2,31 @@
 
 import logging
 from dataclasses import dataclass
+from typing import Protocol
 
 from reducta.common.amounts import roughly, size_in_words, time_in_words
 from reducta.common.dialect import option
 from reducta.engines.estimating.foresight import Foresight
 from reducta.engines.listing import Enumeration
+from reducta.engines.protocol import Engine
 from reducta.questions.question import Question
 from reducta_encodings.runtime.watch import Progress
 
 # A list is out of reach if it would take more bytes or more seconds than these.
 _MOST_BYTES, _MOST_SECONDS = 2 * 10**9, 600
 _PHASE = "Listing reducts"
+
+
+class Source(Protocol):
+    """Where a list comes from: an `Enumeration`, or a search that needs no clauses."""
+
+    @property
+    def engine(self) -> Engine | None:
+        """The engine that results name."""
+
+    @property
+    def share_done(self) -> float | None:
+        """A crude guess at how much of the list is done."""
 
 
 @dataclass
@@ -30,13 +44,13 @@ class Outlook:
     name_bytes: float | None = None
     _warned: bool = False
 
-    def progress(self, enumeration: Enumeration, found: int) -> Progress:
+    def progress(self, enumeration: Source, found: int) -> Progress:
         """Give the estimate its turn, log the word if it is due, and say how far the list is.
 
         Raises:
             Stopped: If the time runs out.
         """
-        foresight = enumeration.foresight
+        foresight = enumeration.foresight if isinstance(enumeration, Enumeration) else None
         if foresight is not None:
             foresight.advance(foresight.share_listed(found, self.limit))
         if foresight is None or foresight.total is None:

@@ -13,9 +13,8 @@ from itertools import pairwise
 import numpy as np
 
 from reducta.api.minimum_reduct import Minimum
-from reducta.api.outlook import Outlook
+from reducta.api.outlook import Outlook, Source
 from reducta.common.status import Status
-from reducta.engines.listing import Enumeration
 from reducta.questions.lease import Lease
 from reducta.questions.question import NoReductError
 from reducta_encodings.runtime.errors import Stopped
@@ -49,7 +48,7 @@ class ListState:
 
 
 # An enumeration with its completions, and what opens one when the first reduct is asked for.
-Opened = tuple[Enumeration, Iterator[Array]]
+Opened = tuple[Source, Iterator[Array]]
 Opener = Callable[[ListState], AbstractContextManager[Opened]]
 
 
@@ -60,7 +59,7 @@ def found(outlook: Outlook, opener: Opener, lease: Lease | None, state: ListStat
     count = 0
     try:
         with opener(state) as (enumeration, batches):
-            state.engine = enumeration.engine.name
+            state.engine = enumeration.engine.name if enumeration.engine else None
             for batch in batches:
                 count += len(batch)
                 yield batch | given if question.given else batch

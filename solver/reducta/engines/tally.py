@@ -16,7 +16,6 @@ from reducta_encodings.runtime.kernels import (
     ZERO,
     Array,
     at,
-    interpreted,
     kernel,
     lowest_bit,
     popcount,
@@ -94,15 +93,33 @@ def tally(found: Array, copies: Sequence[int]) -> Tally:
     sizes = bitsets.sizes(found)
     smallest, largest = int(sizes.min()), int(sizes.max())
     heaviest = math.prod(sorted(copies, reverse=True)[:largest])
-    # Larger totals need Python's integers, which only the interpreted kernel can use.
-    fits = heaviest * len(found) < _MACHINE_TOTAL
-    number = np.int64 if fits else object
-    weights = np.array(copies, number)
-    table = np.zeros((largest - smallest + 1, len(copies) + 1), number)
+    if heaviest * len(found) >= _MACHINE_TOTAL:
+        return _tally_by_weight(found, copies)
+    weights = np.array(copies, np.int64)
+    table = np.zeros((largest - smallest + 1, len(copies) + 1), np.int64)
     last = bitsets.empty(len(copies), len(table))
-    count = sized(_count, _STEPS_PER_WORD * found.size) if fits else interpreted(_count)
+    count = sized(_count, _STEPS_PER_WORD * found.size)
     count(found, weights, bitsets.pack(weights[None] > 1)[0], smallest, table, last)
     return {smallest + int(row): table[row].astype(object) for row in np.flatnonzero(table[:, -1])}
+
+
+def _tally_by_weight(found: Array, copies: Sequence[int]) -> Tally:
+    """`tally` for totals that need Python's integers, which a compiled kernel cannot use.
+
+    Reducts that have equally many items with each number of copies weigh the same. A batch has few
+    such kinds, so each is counted with no weights, and then multiplied.
+    """
+    numbers = sorted(set(copies) - {1})
+    masks = bitsets.pack(np.array(copies) == np.array(numbers)[:, None])
+    powers = np.stack([bitsets.sizes(found & mask) for mask in masks], axis=1)
+    order = np.lexsort(powers.T)
+    changes = np.flatnonzero(np.diff(powers[order], axis=0).any(axis=1)) + 1
+    total: Tally = {}
+    for rows in np.split(order, changes):
+        weight = math.prod(map(pow, numbers, powers[rows[0]].tolist()))
+        plain = tally(found[rows], [1] * len(copies))
+        add_to(total, {size: counts * weight for size, counts in plain.items()})
+    return total
 
 
 def add_to(total: Tally, more: Tally) -> None:

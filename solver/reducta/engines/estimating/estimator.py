@@ -12,6 +12,7 @@ from contextlib import closing
 from reducta.engines.dense.prober import path_words
 from reducta.engines.estimating.figures import (
     ERRORS_WIDE,
+    ROUGH_WORTH,
     Figures,
     Spread,
     figures_of,
@@ -175,7 +176,6 @@ def _count_if_as_quick(survey: Survey, growth: float | None, reach: float) -> It
         yield from survey.count_until(hedge * survey.probing)
     affordable = max(reach, survey.probing * (growth or 1))
     while not survey.exact and survey.counting < _PATIENCE * affordable:
-        # With no reduct found yet by the probes, nothing says that the count is short.
-        if not survey.sums.worth or survey.effort_to_count() > affordable:
+        if survey.sums.worth < ROUGH_WORTH or survey.effort_to_count() > affordable:
             return
         yield from survey.count_until(survey.counting + SLICE / 2)

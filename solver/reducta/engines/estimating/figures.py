@@ -22,6 +22,8 @@ from reducta_encodings.presolve.pipeline import Presolved
 ERRORS_WIDE = 2.05
 # The variance of heavy-tailed weights cannot be told from probes that are worth fewer than this.
 TRUSTED_WORTH = 60
+# Probes that are worth this many give the order of magnitude.
+ROUGH_WORTH = 4
 # An estimate shows this many digits, which is more than any run makes certain.
 _DIGITS = 5
 

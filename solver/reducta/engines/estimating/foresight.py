@@ -9,7 +9,7 @@ from collections.abc import Callable, Generator
 
 from reducta.engines.dense.prober import WORDS_PER_SECOND, path_words
 from reducta.engines.estimating.estimator import Estimator
-from reducta.engines.estimating.figures import Figures, rounded
+from reducta.engines.estimating.figures import ROUGH_WORTH, Figures, rounded
 from reducta_encodings.runtime.errors import InputError
 from reducta_encodings.runtime.watch import clock, seconds_left
 
@@ -24,8 +24,6 @@ _PART_OF_THE_RUN, _PART_SO_FAR = 0.03, 0.5
 _TURN = 0.1
 # A component is left alone if one path through it takes longer than this.
 _SLOWEST_PATH = 0.02
-# Probes that are worth this many give the order of magnitude, which is enough to show.
-_ROUGH_WORTH = 4
 # Putting the components together takes time with the square of the number of sizes. With more
 # than this, it would hold up a stop.
 _MOST_SIZES = 600
@@ -101,7 +99,7 @@ class Foresight:
             return
         spread = self._estimator.spread()
         self._guess = spread.total
-        if spread.total and all(spread.trusts(each, _ROUGH_WORTH) for each in spread.variances):
+        if spread.total and all(spread.trusts(each, ROUGH_WORTH) for each in spread.variances):
             self.total = rounded(spread.total) if spread.variances else spread.total
         self._sizes = [
             (each.total(), each.counting if each.exact else each.effort_to_count())
