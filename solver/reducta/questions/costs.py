@@ -3,6 +3,7 @@
 import math
 import warnings
 from collections.abc import Collection, Mapping, Sequence
+from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
@@ -64,8 +65,12 @@ def exact_costs(
         item = places[0] if len(places) == 1 else problem.find_items([name], "costs")[0]
         if item in found:
             raise InputError(f"costs: '{name}' is given twice")
-        if (spelling := repr(cost)) not in parsed:
-            parsed[spelling] = exact_cost(cost, f"costs: the cost of '{name}'")
+        subject = f"costs: the cost of '{name}'"
+        if not isinstance(cost, str | int | Decimal):
+            found[item] = exact_cost(cost, subject)
+            continue
+        if (spelling := str(cost)) not in parsed:
+            parsed[spelling] = exact_cost(cost, subject)
         found[item] = parsed[spelling]
     passed_over = f"{listed(strangers)}: not among the {problem.noun}s to choose from"
     if omitted := problem.named(set(range(len(problem.items))) - {*found, *decided}):
