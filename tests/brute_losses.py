@@ -112,9 +112,11 @@ def use_every_path(monkeypatch, seed):
     if seed % 3:
         patches |= {
             "reducta.engines.tradeoff.coverage_bound._DENSE": 1,
-            "reducta.engines.tradeoff.coverage_bound._FEW_ITEMS": 0,
+            "reducta.engines.tradeoff.coverage_bound.FEW_ITEMS": 0,
             "reducta_encodings.sets.store._SPARSE_ENTRIES_PER_WORD": float("inf"),
         }
+    if seed % 7 < 4:
+        patches["reducta_encodings.kinds.encoding._COMPACT_WORK"] = 0
     if seed % 5 == 0:
         patches |= {
             "reducta_encodings.kinds.losses.matches._MOST_ROWS": 0,

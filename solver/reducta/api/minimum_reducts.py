@@ -15,10 +15,9 @@ from reducta.engines import policy, registry
 from reducta.engines.listing import Enumeration
 from reducta.engines.minimum import presolve_for_minimum
 from reducta.engines.parallel.workers import workers_for
-from reducta.engines.tradeoff.listing import EnumerationByLoss
 from reducta.engines.weights import are_weighted
 from reducta.problems.problem import Problem
-from reducta.questions.on_loss import on_loss
+from reducta.questions.on_loss import enumeration_by_loss
 from reducta.questions.question import NoReductError, Question
 from reducta.questions.running import Running
 from reducta.questions.strictness import as_demanded
@@ -36,8 +35,7 @@ def _opened(question: Question, running: Running, state: ListState) -> Iterator[
             raise Stopped
         costs = question.costs
         chosen = set(question.problem.find_items(list(best.reduct), "reduct")) - set(question.given)
-        if direct := on_loss(question, running.engine):
-            listing = EnumerationByLoss(question.encoding(), *direct, workers)
+        if listing := enumeration_by_loss(question, running.engine, workers):
             yield listing, listing.cheapest_batches(costs, int(costs[list(chosen)].sum()))
             return
         clauses = question.encoding().build_matrix().clauses

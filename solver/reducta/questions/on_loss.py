@@ -2,8 +2,10 @@
 
 import numpy as np
 
+from reducta.engines.parallel.workers import Workers
 from reducta.engines.registry import AUTO
 from reducta.engines.tradeoff.ground import Ground
+from reducta.engines.tradeoff.listing import EnumerationByLoss
 from reducta.problems.approximate import Approximate
 from reducta.questions.question import Question
 from reducta_encodings.kinds.losses.loss import Loss
@@ -31,3 +33,18 @@ def on_loss(question: Question, engine: str = AUTO) -> tuple[Ground, int] | None
         return None
     question.encoding()  # This tells whether the choices leave any answer.
     return ground_of(question, problem.gauge.loss), problem.allowed
+
+
+def enumeration_by_loss(
+    question: Question, engine: str, workers: Workers
+) -> EnumerationByLoss | None:
+    """A list straight from the loss, if `on_loss` applies and the matrix is not soon built.
+
+    Raises:
+        NoReductError: If too many items are given, or the excluded ones are needed.
+        Stopped: If the time runs out.
+    """
+    direct, encoding = on_loss(question, engine), question.encoding()
+    if direct is None or encoding.build_if_compact() is not None:
+        return None
+    return EnumerationByLoss(encoding, *direct, workers)

@@ -30,7 +30,7 @@ _MOST_TOLL = 1 << 60
 # A long solve returns this often, so that it can be stopped. The next call goes on from there.
 _SLICE_SECONDS = 0.25
 # With room for no more items than this, trying them by their gains is quicker than a solve.
-_FEW_ITEMS = 3
+FEW_ITEMS = 3
 # Where the average clause holds more than this share of the items, fractions meet every clause too
 # easily for the relaxation to say much.
 _DENSE = 0.15
@@ -156,19 +156,23 @@ class CoverageBound:
             return chosen
         return enough
 
-    def at_root(self, goal: Goal, most: int) -> tuple[list[int], Array]:
-        """A good set for the goal, and a bound on the loss with 0 to `most` items added.
+    def at_root(self, goal: Goal, most: int) -> tuple[list[int], Array, bool]:
+        """Solve for a slice of time with nothing chosen but the given items.
 
         The prices that suit the goal's size give a true bound for every other size too.
+
+        Returns:
+            A good set for the goal; a bound on the loss with 0 to `most` items added; and whether
+            the solve came to its end.
         """
         given, candidates = self._ground.given, goal.affordable([], self._ground.candidates)
-        priced, _ = self._priced(given, candidates, goal)
+        priced, finished = self._priced(given, candidates, goal)
         earned = np.sort(self._clauses.occurrences.sums(priced.prices)[candidates])[::-1]
         left = priced.prices.sum() - starts_of(earned)[np.arange(most + 1).clip(0, len(earned))]
         bounds: Array = self._loss.beyond - (-left // _ONE)
         own = goal.size - len(given)
         bounds[own] = max(bounds[own], _rounded_up(priced.total))
-        return self._rounded(given, candidates, priced.values, goal), bounds
+        return self._rounded(given, candidates, priced.values, goal), bounds, finished
 
     def walk(self, node: Node, goal: Goal, rounds: bool) -> Walked:
         """Visit a node, as `Loss.walk` does, and branch on the item that the solve wants most.
@@ -182,7 +186,7 @@ class CoverageBound:
         chosen = bitsets.members_of(node.chosen)
         candidates = goal.affordable(chosen, as_items(node.open))
         room = goal.room(chosen, candidates)
-        if node.branch or not _FEW_ITEMS < room < len(candidates):
+        if node.branch or not FEW_ITEMS < room < len(candidates):
             return self._loss.walk(node, goal, 0)
         if self._loss.bounds(chosen, candidates, room)[room] > goal.allowed:
             return Walked([], [], self._clauses.entries)

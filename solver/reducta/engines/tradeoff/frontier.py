@@ -12,7 +12,7 @@ import numpy as np
 
 from reducta.common.dialect import option
 from reducta.engines.parallel.workers import Workers
-from reducta.engines.tradeoff.coverage_bound import CoverageBound
+from reducta.engines.tradeoff.coverage_bound import FEW_ITEMS, CoverageBound
 from reducta.engines.tradeoff.ground import Ground
 from reducta.engines.tradeoff.search import Search
 from reducta_encodings.kinds.losses.coverage import CoverageLoss
@@ -140,19 +140,23 @@ class Tradeoff:
         if isinstance(ground.loss, CoverageLoss):  # Its bounds take one pass, and often suffice.
             self._raise_bounds(ground.loss.bounds(ground.given, self._candidates, most))
 
+    def _relax(self, count: int) -> bool:
+        """Take a set and bounds from a slice of any relaxation, and say whether to go on."""
+        if self._relaxation is None or self._bounds[count] >= self._losses[count]:
+            return False
+        most = len(self._losses) - 1
+        chosen, bounds, finished = self._relaxation.at_root(self._goal_for(count), most)
+        self._offer(chosen)
+        self._raise_bounds(bounds)
+        return not finished
+
     def _improve_all(self) -> None:
         """Give each size that is not proved a better bound, and a better set by swaps."""
         ground, most = self._ground, len(self._losses) - 1
         self._raise_bounds(ground.loss.bounds(ground.given, self._candidates, most))
-        counts = list(range(1, self._last() + 1))
-        if self._budget is not None:  # The best within the budget matters most.
-            counts.insert(0, most)
-        for done, count in enumerate(counts):
-            poll(Progress("Improving the set of each size", share=done / len(counts)))
-            if self._relaxation and self._bounds[count] < self._losses[count]:
-                chosen, bounds = self._relaxation.at_root(self._goal_for(count), most)
-                self._offer(chosen)
-                self._raise_bounds(bounds)
+        for count in range(1, self._last() + 1):
+            poll(Progress("Improving the set of each size", share=count / (self._last() + 1)))
+            self._relax(count)
             if self._bounds[count] < self._losses[count]:
                 self._offer(*ground.swapped(self._best(count), self._goal_for(count)))
                 self._extend(count)
@@ -172,6 +176,9 @@ class Tradeoff:
 
     def _prove(self, count: int, workers: Workers) -> None:
         """Search until no set with this many added items can beat the best."""
+        # The search would begin with this solve too, but a stop would then lose its bound.
+        while count > FEW_ITEMS and self._relax(count):
+            poll(Progress("Bounding the loss"))
         if self._bounds[count] >= self._losses[count]:
             return
         goal = self._goal_for(count)

@@ -74,7 +74,9 @@ class Ground:
         if not self.weighted:
             return Goal(aim, allowed, min(self.size, len(self.given) + budget))
         # A budget above all the costs together is no limit, and might not fit their type.
-        return Goal(aim, allowed, self.size, self.costs, min(budget, self.cost_of(self.candidates.tolist())))
+        return Goal(
+            aim, allowed, self.size, self.costs, min(budget, self.cost_of(self.candidates.tolist()))
+        )
 
     def greedy_within(
         self, chosen: Sequence[int], candidates: Array, prices: Array, goal: Goal
