@@ -23,7 +23,7 @@ from benchmarks.common import heading, once, options, row, seconds
 LIMIT = 20
 # A solver starts on this many of the closest pairs, and each round adds as many that it failed.
 PAIRS_PER_ROUND = 150
-# The code of a failed call in the generated panel.
+# The code of a failed call, which tells nothing apart.
 FAILED = -1
 
 
@@ -48,18 +48,25 @@ def generated_calls(varieties=300, markers=5000, failed=0.03, seed=1):
     return calls
 
 
-def demands_of(calls, redundancy, wildcard):
+def apple_calls(data):
+    """A code for each call, with a row for each variety. A few calls are written as letters."""
+    cells = pd.read_csv(data / "markers" / "AppleGenotypes.csv.gz", index_col=0, dtype=str).T
+    codes = pd.factorize(cells.to_numpy().ravel())[0].reshape(cells.shape)
+    return np.where(cells == str(FAILED), FAILED, codes).astype(np.int8)
+
+
+def demands_of(calls, redundancy):
     """For each pair, which markers tell it apart, and how many of them it needs."""
-    called = calls != wildcard
+    called = calls != FAILED
     apart = np.concatenate(
         [(calls[:x] != calls[x]) & called[:x] & called[x] for x in range(1, len(calls))]
     )
     return apart, np.minimum(apart.sum(axis=1), redundancy)
 
 
-def greedy(calls, redundancy, wildcard):
+def greedy(calls, redundancy):
     """Again and again, the marker that tells apart the most pairs that still need one."""
-    apart, lacking = demands_of(calls, redundancy, wildcard)
+    apart, lacking = demands_of(calls, redundancy)
     chosen = []
     while (unmet := lacking > 0).any():
         apart, lacking = apart[unmet], lacking[unmet]
@@ -101,10 +108,10 @@ def cp_sat(apart, needed, limit):
     return chosen, ceil(solver.best_objective_bound - 1e-6)
 
 
-def in_rounds(solve, calls, redundancy, wildcard):
+def in_rounds(solve, calls, redundancy):
     """Solve on the closest pairs, add the closest that the answer fails, and repeat."""
     end = time.perf_counter() + LIMIT
-    apart, needed = demands_of(calls, redundancy, wildcard)
+    apart, needed = demands_of(calls, redundancy)
     order = np.argsort(apart.sum(axis=1), kind="stable")
     unmet, rows, bound = order[needed[order] > 0], [], 0
     while (left := end - time.perf_counter()) > 0:
@@ -119,23 +126,22 @@ def in_rounds(solve, calls, redundancy, wildcard):
     return None, bound
 
 
-def ours(ask, calls, redundancy, wildcard):
+def ours(ask, calls, redundancy):
     """The answer of one of our functions, on a table that has built nothing yet."""
-    reading = {} if wildcard is None else {"missing": "any", "na": [wildcard]}
-    table = reducta.Table(pd.DataFrame(calls), **reading)
+    table = reducta.Table(pd.DataFrame(calls), missing="any", na=[FAILED])
     took, found = once(lambda: ask(table, redundancy=redundancy))
     return took, (found.reduct and list(found.reduct), getattr(found, "lower_bound", 0))
 
 
-def compare(title, calls, redundancies, wildcard=None):
-    """Print a table. `wildcard` is the code, if any, that matches every other."""
+def compare(title, calls, redundancies):
+    """Print a table of all the methods, and check their answers."""
     peers = {"plain greedy": greedy, "HiGHS in rounds": partial(in_rounds, highs)}
     if find_spec("ortools"):
         peers["CP-SAT in rounds"] = partial(in_rounds, cp_sat)
-    minimum = partial(reducta.minimum_reduct, time_limit=LIMIT, jobs=1)
+    minimum = partial(reducta.minimum_reduct, time_limit=LIMIT, threads=1)
     heading(title, "Redundancy", "Method", "Markers", "Lower bound", "Time")
     for redundancy in redundancies:
-        case = calls, redundancy, wildcard
+        case = calls, redundancy
         runs = {"minimum": ours(minimum, *case), "heuristic": ours(reducta.heuristic, *case)}
         runs |= {name: once(partial(peer, *case)) for name, peer in peers.items()}
         apart, needed = demands_of(*case)
@@ -149,10 +155,9 @@ def compare(title, calls, redundancies, wildcard=None):
 def main():
     given = options(__doc__, ["apple", "generated"])
     if "apple" in given.only:
-        markers = pd.read_csv(given.data / "markers" / "AppleGenotypes.csv.gz", index_col=0)
-        compare("Apple varieties", markers.to_numpy(np.int8).T.copy(), [1, 2, 3])
+        compare("Apple varieties", apple_calls(given.data), [1, 2, 3])
     if "generated" in given.only:
-        compare("A generated panel with failed calls", generated_calls(), [1, 2], FAILED)
+        compare("A generated panel with failed calls", generated_calls(), [1, 2])
 
 
 if __name__ == "__main__":
