@@ -79,3 +79,11 @@ def test_hands_find_the_same_pairs_and_a_sample_says_so(failed, monkeypatch):
     found = close_pairs(panel_of(calls), 2)
     assert found.facts()["close_pairs"]["sample"]
     assert "a sample of" in found.notes()[-1]
+
+
+def test_info_and_minimum_name_the_near_duplicates():
+    table = panel_of(with_sports(30))
+    assert "5 pairs of near-duplicates takes 5 columns" in str(reducta.info(table))
+    assert reducta.info(table).to_dict()["close_pairs"]["near_duplicates_count"] == 5
+    with pytest.warns(reducta.InputWarning, match="near-duplicates takes 5 columns"):
+        reducta.minimum_reduct(table)

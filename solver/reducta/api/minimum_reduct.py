@@ -1,6 +1,7 @@
 """A smallest or cheapest reduct, with a proof or an honest bound."""
 
 import math
+import warnings
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
@@ -17,7 +18,9 @@ from reducta.engines import registry
 from reducta.engines.minimum import find_minimum
 from reducta.engines.parallel.workers import Workers, workers_for
 from reducta.engines.tradeoff.cheapest import cheapest_within
-from reducta.problems.problem import Problem
+from reducta.problems.close_pairs import close_pairs
+from reducta.problems.problem import InputWarning, Problem
+from reducta.problems.table import Table
 from reducta.questions.on_loss import on_loss
 from reducta.questions.question import NoReductError, Question, plain
 from reducta.questions.strictness import as_demanded
@@ -76,10 +79,18 @@ def _at_most(bound: Fraction) -> int | float:
     return number if Fraction(str(number)) <= bound else math.nextafter(number, 0)
 
 
+def _note_near_duplicates(problem: Problem) -> None:
+    """Say which objects make a panel large. The summary names those that nothing tells apart."""
+    if isinstance(problem, Table) and problem.decision_column is None:
+        for note in close_pairs(problem).near_duplicates():
+            warnings.warn(note, InputWarning, stacklevel=4)
+
+
 def minimum_of(question: Question, engine: str, workers: Workers) -> Minimum:
     """The answer of `minimum_reduct` to a question, under the active watch."""
     try:
         encoding, direct = question.encoding(), on_loss(question, engine)
+        _note_near_duplicates(question.problem)
     except NoReductError as error:
         return Minimum(question, Status.NO, reason=str(error), engine=engine)
     except Stopped:

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from reducta.common.names import counted, listed
+from reducta.problems.close_pairs import ClosePairs, close_pairs
 from reducta.problems.indistinct import told_by_place
 from reducta.results.base import LongField, LongResult, Section, aligned, in_pieces, strings
 from reducta_encodings.relations.decisions_met import losses
@@ -127,6 +128,10 @@ class TableInfo(Info):
             for place, column in enumerate(table.prepared.columns.values())
         ]
 
+    @cached_property
+    def _close_pairs(self) -> ClosePairs:
+        return close_pairs(self.problem)
+
     def _conflicting(self) -> "pd.Index[Any]":
         table = self.problem
         return table.objects[table.conflicts] if table.decision_column else table.objects[:0]
@@ -156,6 +161,8 @@ class TableInfo(Info):
         groups = (strings(names) for names in self.problem.indistinct())
         yield LongField.of("indistinct", self.pieces_of(groups))
         yield {"indistinct_complete": self.problem.not_told_apart.complete}
+        if self.problem.decision_column is None:
+            yield self._close_pairs.facts()
         yield LongField.of("columns", self.pieces_of(self.columns))
 
     def headings(self) -> list[str]:
@@ -179,7 +186,7 @@ class TableInfo(Info):
                 (each["name"], each["kind"], each["distinct"], each["missing"], loss, intervals)
             )
         if not decided:
-            return [aligned(rows), *self._indistinct()]
+            return [aligned(rows), *self._indistinct(), *self._close_pairs.near_duplicates()]
         conflicting = self._conflicting()
         conflicts = counted(len(conflicting), "conflicting row")
         if len(conflicting):

@@ -30,6 +30,9 @@ class CoveringFamily(Problem):
         decision: A class for each object. With it, a reduct keeps only what `preserve` says.
         preserve: What a reduct keeps of the decision, as for a `Table`.
 
+    Attributes:
+        members: For each covering, an attribute for each of its blocks.
+
     Raises:
         InputError: If there is no covering, or an object has no decision.
 
@@ -60,7 +63,7 @@ class CoveringFamily(Problem):
         labels = dict.fromkeys(chain.from_iterable(each.objects for each in members))
         super().__init__(list(coverings), pd.Index(list(labels), tupleize_cols=False))
         frames = (each.to_frame().reindex(self.objects, fill_value=False) for each in members)
-        self._members = [as_attributes(frame.to_numpy(bool).T) for frame in frames]
+        self.members = [as_attributes(frame.to_numpy(bool).T) for frame in frames]
         if decision is not None:
             cells = Cells.from_series(pd.Series(decision).reindex(self.objects))
             self.decision_column = column = Column.read("decision", cells, Reading())
@@ -71,17 +74,17 @@ class CoveringFamily(Problem):
 
     def build_encoding(self) -> Encoding:
         """The encoding over all the blocks, with those of each covering merged into one item."""
-        blocks = list(chain.from_iterable(self._members))
+        blocks = list(chain.from_iterable(self.members))
         if self.decision_column is None:
             fine = information_encoding(blocks, len(self.objects))
         else:
             fine = decision_encoding(blocks, self.decision_column.attribute(), self.preserve)
-        return Merged(fine, list(accumulate(map(len, self._members[:-1]), initial=0)))
+        return Merged(fine, list(accumulate(map(len, self.members[:-1]), initial=0)))
 
     def witnesses(self, chosen: Sequence[int]) -> definitions.Witnesses:
         """From each object's granule."""
         decisions = self.decision_column.codes if self.decision_column else None
-        return definitions.by_granules(self._members, decisions, self.preserve, chosen)
+        return definitions.by_granules(self.members, decisions, self.preserve, chosen)
 
     def summary(self) -> str:
         """The shape, and what is kept of any decision."""
@@ -91,6 +94,6 @@ class CoveringFamily(Problem):
 
     def identity(self) -> Iterable[object]:
         """The names, the meaning, every block and the decision."""
-        yield "family", self.items, self.preserve, list(map(len, self._members))
-        yield from (block.codes.tobytes() for member in self._members for block in member)
+        yield "family", self.items, self.preserve, list(map(len, self.members))
+        yield from (block.codes.tobytes() for member in self.members for block in member)
         yield self.decision_column.codes.tobytes() if self.decision_column else None

@@ -121,7 +121,7 @@ class Redundant(Derived):
             columns = [[each] for each in base.attributes]
             return verify.by_differences(columns, decisions, base.preserve, chosen, demand)
         if isinstance(base, CoveringFamily):
-            return verify.by_differences(base._members, decisions, base.preserve, chosen, demand)
+            return verify.by_differences(base.members, decisions, base.preserve, chosen, demand)
         if not isinstance(base, Covering):
             return super().witnesses(chosen)
         if base.type < _FIRST_NEIGHBOURHOOD_TYPE:
