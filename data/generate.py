@@ -49,6 +49,19 @@ def patient(chance):
     }
 
 
+def genotypes(chance):
+    """24 varieties by 40 markers. V23 is a sport of V03, and V24 is V07 under another name."""
+    markers = {}
+    for marker in range(1, 41):
+        share = chance.uniform(0.1, 0.5)
+        calls = ["".join(sorted(chance.choices("AB", [1 - share, share], k=2))) for _ in range(22)]
+        calls = ["NN" if chance.random() < 0.03 else call for call in [*calls, calls[2], calls[6]]]
+        if marker == 17:
+            calls[2], calls[22] = "AA", "AB"
+        markers[f"M{marker:02}"] = calls
+    return pd.DataFrame(markers, [f"V{number:02}" for number in range(1, 25)]).T
+
+
 if __name__ == "__main__":
     squares = [column + row for row in "123" for column in "abc"]
     games = pd.DataFrame(sorted(endgames()), columns=[*squares, "x wins"])
@@ -59,3 +72,4 @@ if __name__ == "__main__":
     (HERE / "clinic-costs.csv").write_text(
         "test,cost\n" + "".join(f"{name},{cost}\n" for name, cost in COSTS.items())
     )
+    genotypes(random.Random(1)).to_csv(HERE / "genotypes.csv", index_label="marker")
