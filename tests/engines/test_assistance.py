@@ -1,0 +1,108 @@
+"""A minimum improves at both ends while it is being proved, on any number of threads."""
+
+import math
+import random
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.optimize import linprog
+
+import reducta
+from helpers import random_clauses, store_of
+from reducta.engines.heuristics import shortlist_walk
+from reducta.engines.incumbent import Incumbent
+from reducta.engines.weights import as_array
+
+
+def after_reports(problem, reports, costs=None, **options):
+    """Stop, with no time limit, after so many reports of progress. Returns those too."""
+    seen = []
+
+    def listen(progress):
+        if progress.bound is not None:
+            seen.append((progress.cost, progress.bound))
+            watch.cancelled = len(seen) >= reports
+
+    with reducta.Watch.within(None, listen).active() as watch:
+        return reducta.minimum_reduct(problem, costs, **{"threads": 1} | options), seen
+
+
+def hard(seed=0, first=0):
+    return [[first + item for item in each] for each in random_clauses(seed, 400, 2000, (3, 3))]
+
+
+@pytest.mark.parametrize("engine", ["auto", "sat", "search"])
+@pytest.mark.parametrize("threads", [1, 2])
+def test_it_beats_the_heuristic_long_before_any_proof(engine, threads):
+    problem = reducta.Clauses(hard())
+    best, seen = after_reports(problem, 120, engine=engine, threads=threads)
+    costs, bounds = (list(each) for each in zip(*seen, strict=True))
+    assert best.stopped
+    assert costs[0] == reducta.heuristic(problem).cost > costs[-1] >= best.cost
+    assert bounds[0] < bounds[-1] <= best.lower_bound
+    assert (costs, bounds) == (sorted(costs, reverse=True), sorted(bounds))
+    assert reducta.check_items(problem, best.reduct).minimal
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_run_repeats(threads):
+    first, second = (after_reports(reducta.Clauses(hard()), 150, threads=threads) for _ in range(2))
+    assert first[0].reduct == second[0].reduct
+    assert [cost for cost, _ in first[1]] == [cost for cost, _ in second[1]]
+
+
+def test_components_improve_while_an_earlier_one_is_being_proved():
+    pieces = [hard(seed, 400 * seed) for seed in range(3)]
+    best, _ = after_reports(reducta.Clauses([each for piece in pieces for each in piece]), 60)
+    for seed, piece in enumerate(pieces):
+        own = [item for item in best.reduct if item // 400 == seed]
+        assert len(own) < reducta.heuristic(reducta.Clauses(piece)).size
+
+
+def test_it_is_never_worse_than_the_heuristic_however_early_the_stop():
+    table = reducta.Table(pd.DataFrame(np.random.default_rng(0).integers(3, size=(900, 40))))
+    for problem in (table, reducta.Clauses(hard())):
+        for reports in (1, 2, 4):
+            assert after_reports(problem, reports)[0].size <= reducta.heuristic(problem).size
+
+
+@pytest.mark.parametrize(
+    ("items", "count", "sizes", "prices"),
+    [(400, 2000, (3, 3), [1]), (600, 300, (50, 70), range(10, 14)), (200, 3000, (30, 40), [1])],
+    ids=["short", "wide", "dense"],
+)
+def test_the_bound_reaches_that_of_the_linear_relaxation(items, count, sizes, prices):
+    clauses = random_clauses(1, items, count, sizes)
+    costs = random.Random(1).choices(prices, k=items)
+    matrix = np.zeros((count, items))
+    for row, clause in enumerate(clauses):
+        matrix[row, clause] = -1
+    wanted = math.ceil(linprog(costs, matrix, [-1] * count, bounds=(0, 1)).fun - 1e-6)
+
+    def listen(progress):
+        watch.cancelled = (progress.bound or 0) >= wanted
+
+    with reducta.Watch.within(60, listen).active() as watch:
+        best = reducta.minimum_reduct(
+            reducta.Clauses(clauses, range(items)), dict(enumerate(costs)), threads=1
+        )
+    assert best.lower_bound >= wanted
+
+
+def test_a_shortlist_has_the_best_items_overall_and_of_each_clause():
+    incumbent = Incumbent(store_of([[0, 1, 2, 3], [4, 5, 6], [7]], 9), as_array([1] * 9))
+    reduced = np.array([0, 1, 2, 3, 9, 8, 7, 20, 30])
+    assert shortlist_walk._shortlist(incumbent, reduced, 3).tolist() == [0, 1, 2, 5, 6, 7]
+
+
+def test_a_walk_on_shortlists_improves_the_whole_problem():
+    costs = as_array(random.Random(0).choices([1, 2], k=1500))
+    incumbent = Incumbent.started(
+        store_of(random_clauses(0, 1500, 100, (40, 60)), 1500), costs, None
+    )
+    greedy, turns = incumbent.upper, shortlist_walk.walking(incumbent, 0.005)
+    for _ in range(30):
+        next(turns)
+    assert incumbent.lower <= incumbent.upper < greedy
+    assert incumbent.clauses.hits(incumbent.best).all()
