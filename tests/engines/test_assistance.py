@@ -36,7 +36,7 @@ def hard(seed=0, first=0):
 @pytest.mark.parametrize("threads", [1, 2])
 def test_it_beats_the_heuristic_long_before_any_proof(engine, threads):
     problem = reducta.Clauses(hard())
-    best, seen = after_reports(problem, 120, engine=engine, threads=threads)
+    best, seen = after_reports(problem, 100, engine=engine, threads=threads)
     costs, bounds = (list(each) for each in zip(*seen, strict=True))
     assert best.stopped
     assert costs[0] == reducta.heuristic(problem).cost > costs[-1] >= best.cost
@@ -47,7 +47,7 @@ def test_it_beats_the_heuristic_long_before_any_proof(engine, threads):
 
 @pytest.mark.parametrize("threads", [1, 2])
 def test_a_run_repeats(threads):
-    first, second = (after_reports(reducta.Clauses(hard()), 150, threads=threads) for _ in range(2))
+    first, second = (after_reports(reducta.Clauses(hard()), 130, threads=threads) for _ in range(2))
     assert first[0].reduct == second[0].reduct
     assert [cost for cost, _ in first[1]] == [cost for cost, _ in second[1]]
 
@@ -88,6 +88,14 @@ def test_the_bound_reaches_that_of_the_linear_relaxation(items, count, sizes, pr
             reducta.Clauses(clauses, range(items)), dict(enumerate(costs)), threads=1
         )
     assert best.lower_bound >= wanted
+
+
+def test_sparse_clauses_with_redundancy_improve_at_both_ends():
+    problem = reducta.Clauses(random_clauses(0, 3000, 6000, (4, 6)))
+    best, seen = after_reports(problem, 40, redundancy=2)
+    assert best.cost < seen[0][0] == reducta.heuristic(problem, redundancy=2).cost
+    assert best.lower_bound > 0.7 * best.cost
+    assert reducta.check_items(problem, best.reduct, redundancy=2).minimal
 
 
 def test_a_shortlist_has_the_best_items_overall_and_of_each_clause():

@@ -21,7 +21,7 @@ def instance(seed, items, count, priced):
     return chance, clauses, costs
 
 
-def check_against_a_recount(walk, clauses):
+def check_against_a_recount(walk, clauses, demands):
     heap = walk.heap[: walk.state[local._CHOSEN]].tolist()
     chosen, facts = set(heap), walk.facts.reshape(-1, local._FACTS)
     assert walk.places[heap].tolist() == list(range(len(heap)))
@@ -32,31 +32,34 @@ def check_against_a_recount(walk, clauses):
         assert walk.keys[item] == walk.score[item] * walk.inverse_costs[item]
 
     unmet = walk.unmet[: walk.state[local._UNMET]].tolist()
-    assert sorted(unmet) == [index for index, each in enumerate(clauses) if not each & chosen]
+    spares = [len(each & chosen) - needed for each, needed in zip(clauses, demands, strict=True)]
+    assert facts[:, local._SPARE].tolist() == spares
+    assert sorted(unmet) == [index for index, spare in enumerate(spares) if spare < 0]
     assert facts[unmet, local._PLACE].tolist() == list(range(len(unmet)))
 
     scores = [0] * len(walk.costs)
-    for clause, (hits, xor, weight, _) in zip(clauses, facts.tolist(), strict=True):
-        hitters = clause & chosen
-        assert (hits, xor) == (len(hitters), np.bitwise_xor.reduce([0, *hitters]))
-        if len(hitters) <= 1:
-            for item in hitters or clause:
+    for clause, (spare, xor, weight, _) in zip(clauses, facts.tolist(), strict=True):
+        assert xor == np.bitwise_xor.reduce([0, *clause & chosen])
+        for item in clause:
+            if spare < 0 or (spare == 0 and item in chosen):
                 scores[item] += weight
     assert walk.score.tolist() == scores
 
 
 @pytest.mark.parametrize("priced", [False, True])
 @pytest.mark.parametrize("items", [12, 70])
-def test_scores_and_hits_equal_a_recount_after_any_steps(items, priced, both_forms):
+@pytest.mark.parametrize("most", [1, 2])
+def test_scores_and_hits_equal_a_recount_after_any_steps(most, items, priced, both_forms):
     for seed in range(4):
         chance, clauses, costs = instance(seed, items, 60, priced)
         start = chance.sample(range(items), seed * 3)
-        walk = local._new_walk(store_of(clauses, items), costs, start, int(costs.sum()))
+        demands = np.array([chance.randint(1, most) for _ in clauses])
+        walk = local._new_walk(store_of(clauses, items), demands, costs, start, costs.sum() + 1)
         for _ in range(30):
-            check_against_a_recount(walk, clauses)
+            check_against_a_recount(walk, clauses, demands)
             sized(local._wander, 0)(walk, 0, chance.choice([1, 100, 1000]))
         found = walk.found[: walk.state[local._FOUND]].tolist()
-        assert meets_all(set(found), clauses)
+        assert (store_of(clauses, items).hits(found) >= demands).all()
         assert costs[found].sum() == walk.state[local._BELOW]
         assert walk.facts[local._WEIGHT :: local._FACTS].max() > local._FIRST_WEIGHT
 

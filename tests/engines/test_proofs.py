@@ -90,7 +90,8 @@ def test_three_proofs_agree_on_graphs_of_several_words(compiled):
         assert len(found) == 1
 
 
-def test_the_ilp_takes_demands_and_adds_clauses_as_it_needs_them(monkeypatch, both_stores):
+@pytest.mark.parametrize("prover", [BranchAndBound, tree.PricedTree])
+def test_demands_with_the_ilps_clauses_added_as_they_are_needed(prover, monkeypatch, both_stores):
     monkeypatch.setattr(relaxation, "_FIRST_CLAUSES_PER_ITEM", 0)
     monkeypatch.setattr(relaxation, "_ADDED_AT_ONCE", 2)
     for clauses, start, _ in cases(15):
@@ -99,6 +100,5 @@ def test_the_ilp_takes_demands_and_adds_clauses_as_it_needs_them(monkeypatch, bo
         incumbent = Incumbent(store_of([], 14), start.costs)
         incumbent.learn(Demands(bitsets.from_lists(clauses, 14), np.array(demands)))
         assert packing_bound(store_of(clauses, 14), incumbent.demands, start.costs) <= least
-        # With no oracle an offer would be pruned as if each clause needed one item.
-        monkeypatch.setattr("reducta_encodings.presolve.greedy.prune", lambda chosen, _: chosen)
-        check(BranchAndBound(incumbent).proving(), incumbent, least)
+        incumbent.takes_demands = True
+        check(prover(incumbent).proving(), incumbent, least)

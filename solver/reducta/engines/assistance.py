@@ -47,9 +47,9 @@ def _only_poll(_: Standing) -> None:
 
 
 def _work_beside(team: Team) -> None:
-    """On a core of its own, local search may as well have as much time as the proof."""
+    """On a core of its own, local search has just as much time as the proof."""
     while team.is_owed:
-        team.work(least_share=1.0)
+        team.work(share=1.0)
 
 
 class Assistant:

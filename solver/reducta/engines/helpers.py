@@ -110,8 +110,11 @@ class Team:
         """Whether local search has a turn coming."""
         return self._walking_credit > 0 and not self._copy.done
 
-    def work(self, least_share: float = 0.0) -> float:
-        """Give the helpers one turn, if they are owed it. Returns the effort of local search."""
+    def work(self, share: float | None = None) -> float:
+        """Give the helpers one turn, if they are owed it. Returns the effort of local search.
+
+        `share` fixes how much local search gets for each unit of the proof's effort.
+        """
         copy, walked = self._copy, 0.0
         if self.is_owed:
             before = copy.upper
@@ -119,7 +122,7 @@ class Team:
             self._walked += walked
             if copy.upper < before:
                 self._walked_at_last_find = self._walked
-            self._walking_credit -= walked / max(least_share, self._walking_share())
+            self._walking_credit -= walked / (share or self._walking_share())
             self._bounding_credit += walked
         while self._bounders and self._bounding_credit > 0 and not copy.done:
             poll()

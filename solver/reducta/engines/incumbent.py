@@ -32,7 +32,7 @@ class Incumbent:
 
     Attributes:
         clauses: The clauses: all of them, unless there is an oracle.
-        demands: How many of its items each clause needs. More than one comes only from an oracle.
+        demands: How many of its items each clause needs. It is one unless `takes_demands`.
         costs: A whole number from 0 up for each item.
         items: How many items there are.
         weighted: Whether any cost is other than 1.
@@ -125,11 +125,19 @@ class Incumbent:
         self.demands = np.concatenate([self.demands, more.needed])
 
     def learn_seed(self) -> None:
-        """Learn the clauses that the oracle offers to start from, if there is an oracle."""
-        if (oracle := self.oracle) is not None:
-            self.learn(
-                oracle.seed_demands() if self.takes_demands else Demands.plain(oracle.seed())
-            )
+        """Learn the clauses that the oracle offers to start from, if there is an oracle.
+
+        If it holds sparse demands and they are wanted, they are all taken over, and it is let go.
+        """
+        oracle = self.oracle
+        if oracle is None:
+            return
+        if not self.takes_demands:
+            self.learn(Demands.plain(oracle.seed()))
+        elif (held := oracle.held_demands()) is not None and held.clauses.sparse:
+            self.clauses, self.demands, self.oracle = held.clauses, held.needed, None
+        else:
+            self.learn(oracle.seed_demands())
 
     def simplify(self) -> None:
         """Drop the clauses that hold another. Every demand must be one."""
@@ -150,7 +158,10 @@ class Incumbent:
         chosen = items[np.argsort(self.costs[items], kind="stable")].tolist()
         oracle = self.oracle
         if oracle is None:
-            self.record(greedy.prune(chosen, self.clauses))
+            if self.takes_demands:
+                self.record(demand_greedy.prune(chosen, self.clauses, self.demands))
+            else:
+                self.record(greedy.prune(chosen, self.clauses))
             return True
         if self.takes_demands:
             missed = oracle.unmet_demands(chosen, _LEARNED_AT_ONCE)

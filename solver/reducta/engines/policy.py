@@ -144,7 +144,7 @@ def choose(requested: str, task: Task | OptionalTask) -> Engine | None:
             # A matrix that is too large to build comes from many objects, and so is dense. But if
             # some objects are close, their short clauses make the relaxation strong.
             has_demands = incumbent.oracle is not None and incumbent.oracle.has_demands
-            return named or (ILP if has_demands else SEARCH)
+            return named or (ILP if has_demands or incumbent.takes_demands else SEARCH)
         case Learning(incumbent):
             # Rounds pay where presolve can shrink each: with short clauses, or with free items.
             engine = choose(requested, MinimizingWithoutMatrix(incumbent))
@@ -200,7 +200,8 @@ def walks_on_lists(incumbent: Incumbent) -> bool:
 def suits_shortlists(incumbent: Incumbent) -> bool:
     """Whether local search should also work on the few items that prices favour."""
     is_wide = incumbent.items > _ITEMS_FOR_A_SHORTLIST * len(incumbent.clauses)
-    return is_wide and can_price(incumbent) and walks_on_lists(incumbent)
+    is_plain = can_price(incumbent) and not incumbent.takes_demands
+    return is_wide and is_plain and walks_on_lists(incumbent)
 
 
 def _mean_size(incumbent: Incumbent) -> float:

@@ -39,10 +39,10 @@ _RANDOM_MULTIPLIER = 48271
 _RANDOM_MODULUS = 2**31 - 1
 
 # The columns of `_Walk.facts`, which has a row for each clause, so that a visit reads one place.
-_HITS = 0  # how many chosen items the clause has
-_HITTERS = 1  # the XOR of those items, which is the item itself if there is one
+_SPARE = 0  # how many chosen items the clause has beyond its demand; negative if it is unmet
+_HITTERS = 1  # the XOR of its chosen items, which is the item itself if there is one
 _WEIGHT = 2
-_PLACE = 3  # where it is in the list `unmet`, if it has no hits
+_PLACE = 3  # where it is in the list `unmet`, if it is unmet
 _FACTS = 4
 
 # The places in `_Walk.state`, which is an array so that kernels can change it.
@@ -65,17 +65,19 @@ class _Walk(NamedTuple):
         holders: The clauses of each item.
         costs: Each item's cost.
         inverse_costs: One over each item's cost.
-        facts: For each clause, the numbers from `_HITS` to `_PLACE`.
-        score: For a chosen item its loss: the weight of its critical clauses, which it alone
-            meets. For any other item its gain: the weight of the unmet clauses that it is in.
+        facts: For each clause, the numbers from `_SPARE` to `_PLACE`.
+        score: For a chosen item its loss: the weight of its clauses that have no item to
+            spare. For any other item its gain: the weight of the unmet clauses that it is in.
         moved: The step at which each item was last added or removed.
-        unmet: The clauses with no hits, in any order.
+        unmet: The clauses that have fewer chosen items than they demand, in any order.
+        is_chosen: Whether each item is chosen.
         heap: The chosen items as a binary heap, by their keys and then by `moved`.
         places: Where each chosen item is in the heap.
         keys: Each chosen item's loss for its cost, when it was last placed in the heap.
         stale: The chosen items whose loss may have changed since.
         is_stale: Whether each item is in that list.
         found: The cheapest set so far that meets every clause.
+        has_demands: Whether any clause demands more than one item.
         state: The single numbers, from `_UNMET` to `_FOUND`.
     """
 
@@ -87,12 +89,14 @@ class _Walk(NamedTuple):
     score: Array
     moved: Array
     unmet: Array
+    is_chosen: Array
     heap: Array
     places: Array
     keys: Array
     stale: Array
     is_stale: Array
     found: Array
+    has_demands: bool
     state: Array
 
 
@@ -145,11 +149,24 @@ def _change_loss(walk: _Walk, item: int, change: int) -> None:
 
 @kernel
 def _change_gains(walk: _Walk, clause: int, change: int) -> int:
-    """Add `change` to the score of every item in a clause. Returns the visits made."""
+    """Add `change` to the gains of an unmet clause's items. Returns the visits made."""
     start, end = walk.clauses.starts[at(clause)], walk.clauses.starts[at(clause + 1)]
     for item in walk.clauses.members[start:end]:
-        walk.score[at(item)] += change
+        if not (walk.has_demands and walk.is_chosen[at(item)]):
+            walk.score[at(item)] += change
     return int(end - start)
+
+
+@kernel
+def _change_losses(walk: _Walk, clause: int, hitters: int, change: int) -> None:
+    """Add `change` to the losses of a clause's chosen items, which with no demands are one."""
+    if not walk.has_demands:
+        _change_loss(walk, hitters, change)
+        return
+    start, end = walk.clauses.starts[at(clause)], walk.clauses.starts[at(clause + 1)]
+    for item in walk.clauses.members[start:end]:
+        if walk.is_chosen[at(item)]:
+            _change_loss(walk, item, change)
 
 
 @kernel
@@ -160,17 +177,18 @@ def _add(walk: _Walk, item: int) -> int:
     visits = end - start
     for clause in walk.holders.members[start:end]:
         row = _FACTS * np.int64(clause)
-        if facts[at(row + _HITS)] == 0:
+        if facts[at(row + _SPARE)] == -1:
             visits += _change_gains(walk, clause, -facts[at(row + _WEIGHT)])
             walk.state[_UNMET] -= 1
             last = walk.unmet[at(walk.state[_UNMET])]  # It fills the gap in the list.
             walk.unmet[at(facts[at(row + _PLACE)])] = last
             facts[at(_FACTS * last + _PLACE)] = facts[at(row + _PLACE)]
-        elif facts[at(row + _HITS)] == 1:  # The clause stops being critical for its one item.
-            _change_loss(walk, facts[at(row + _HITTERS)], -facts[at(row + _WEIGHT)])
-        facts[at(row + _HITS)] += 1
+        elif facts[at(row + _SPARE)] == 0:  # The clause stops being critical for its items.
+            _change_losses(walk, clause, facts[at(row + _HITTERS)], -facts[at(row + _WEIGHT)])
+        facts[at(row + _SPARE)] += 1
         facts[at(row + _HITTERS)] ^= item
     walk.score[item] = gain  # The clauses that it gained are its critical ones.
+    walk.is_chosen[item] = True
     walk.is_stale[item] = True  # That keeps it off the list until it is in the heap.
     walk.moved[item] = walk.state[_STEP]
     walk.state[_COST] += walk.costs[item]
@@ -190,18 +208,19 @@ def _remove_least(walk: _Walk) -> int:
     _place(walk, walk.heap[walk.state[_CHOSEN]], 0)
 
     facts, loss = walk.facts, walk.score[item]
+    walk.is_chosen[item] = False
     start, end = walk.holders.starts[item], walk.holders.starts[item + 1]
     for clause in walk.holders.members[start:end]:
         row = _FACTS * np.int64(clause)
-        facts[at(row + _HITS)] -= 1
+        facts[at(row + _SPARE)] -= 1
         facts[at(row + _HITTERS)] ^= item
-        if facts[at(row + _HITS)] == 0:
+        if facts[at(row + _SPARE)] == -1:
             visits += _change_gains(walk, clause, facts[at(row + _WEIGHT)])
             walk.unmet[at(walk.state[_UNMET])] = clause
             facts[at(row + _PLACE)] = walk.state[_UNMET]
             walk.state[_UNMET] += 1
-        elif facts[at(row + _HITS)] == 1:  # The clause becomes critical for the item that is left.
-            _change_loss(walk, facts[at(row + _HITTERS)], facts[at(row + _WEIGHT)])
+        elif facts[at(row + _SPARE)] == 0:  # The clause becomes critical for those that are left.
+            _change_losses(walk, clause, facts[at(row + _HITTERS)], facts[at(row + _WEIGHT)])
     walk.score[item] = loss  # Its critical clauses are unmet, and are what it would gain.
     walk.moved[item] = walk.state[_STEP]
     walk.state[_COST] -= walk.costs[item]
@@ -217,17 +236,20 @@ def _any_unmet(walk: _Walk) -> int:
 
 @kernel
 def _best_buy(walk: _Walk, clause: int) -> int:
-    """The item of an unmet clause with the most gain for its cost, or its first if all are tabu.
+    """The item of an unmet clause to add: the one with the most gain for its cost.
 
-    Ties go to the item that has been still for longest.
+    Ties go to the item that has been still for longest. One that is tabu counts as no gain.
     """
     start, end = walk.clauses.starts[clause], walk.clauses.starts[clause + 1]
-    best, best_merit = walk.clauses.members[start], 0.0
+    best, best_merit = -1, -1.0
     for item in walk.clauses.members[start:end]:
         merit = walk.score[at(item)] * walk.inverse_costs[at(item)]
-        if merit < best_merit or walk.moved[at(item)] >= walk.state[_STEP] - _TABU_STEPS:
+        if merit < best_merit or walk.is_chosen[at(item)]:
             continue
-        if merit > best_merit or walk.moved[at(item)] < walk.moved[at(best)]:
+        if walk.moved[at(item)] >= walk.state[_STEP] - _TABU_STEPS:
+            merit = 0.0
+        is_older = best >= 0 and walk.moved[at(item)] < walk.moved[at(best)]
+        if merit > best_merit or (merit == best_merit and is_older):
             best, best_merit = item, merit
     return int(best)
 
@@ -247,6 +269,8 @@ def _wander(walk: _Walk, floor: int, visits: int) -> int:
             heavier, clause = _any_unmet(walk), _any_unmet(walk)
             walk.facts[_FACTS * heavier + _WEIGHT] += 1
             visits -= _STEP_VISITS + 2 * _change_gains(walk, heavier, 1)
+            if walk.has_demands:  # An unmet clause may then have chosen items.
+                _change_losses(walk, heavier, -1, 1)
             item = _best_buy(walk, clause)
             visits -= _add(walk, item)
         elif state[_COST] < state[_BELOW]:
@@ -268,10 +292,13 @@ def _start(walk: _Walk, chosen: Array) -> None:
         _push(walk, item)
 
 
-def _new_walk(clauses: ClauseStore, costs: Array, chosen: Sequence[int], below: int) -> _Walk:
+def _new_walk(
+    clauses: ClauseStore, demands: Array, costs: Array, chosen: Sequence[int], below: int
+) -> _Walk:
     items, count = clauses.items, len(clauses)
     facts = np.zeros((count, _FACTS), np.int64)
-    facts[:, _WEIGHT], facts[:, _PLACE] = _FIRST_WEIGHT, np.arange(count)
+    facts[:, _SPARE], facts[:, _WEIGHT] = -demands, _FIRST_WEIGHT
+    facts[:, _PLACE] = np.arange(count)
     state = np.zeros(_STATE_SIZE, np.int64)
     state[[_UNMET, _RANDOM, _BELOW, _FOUND]] = count, 1, below, -1
     walk = _Walk(
@@ -283,12 +310,14 @@ def _new_walk(clauses: ClauseStore, costs: Array, chosen: Sequence[int], below: 
         score=_FIRST_WEIGHT * clauses.occurrences.sizes(),
         moved=np.zeros(items, np.int64),
         unmet=np.arange(count),
+        is_chosen=np.zeros(items, np.bool_),
         heap=np.zeros(items, np.int64),
         places=np.zeros(items, np.int64),
         keys=np.zeros(items),
         stale=np.zeros(items, np.int64),
         is_stale=np.zeros(items, np.bool_),
         found=np.zeros(items, np.int64),
+        has_demands=bool((demands > 1).any()),
         state=state,
     )
     sized(_start, _STEP_VISITS * clauses.entries)(walk, np.array(chosen, np.int64))
@@ -300,15 +329,15 @@ class ListWalk:
     """A local search that can be run in slices, and offers what it finds to an incumbent.
 
     Args:
-        incumbent: The problem, with all its clauses and no demand above one. The walk starts from
-            its best reduct.
+        incumbent: The problem, with all its clauses. The walk starts from its best reduct.
     """
 
     def __init__(self, incumbent: Incumbent) -> None:
         self._incumbent = incumbent
         costs, self._shift = rounded_down(incumbent.costs, incumbent.upper)
         below = incumbent.upper >> self._shift
-        self._walk = _new_walk(incumbent.clauses, costs, incumbent.best or [], below)
+        start = incumbent.best or []
+        self._walk = _new_walk(incumbent.clauses, incumbent.demands, costs, start, below)
 
     def run(self, effort: float) -> None:
         """Go on for about `effort` seconds, or until there is nothing cheaper to look for."""

@@ -1,12 +1,12 @@
 """A lower bound from a price for each clause, raised by the subgradient method.
 
 Give each clause any price from 0 up, and call an item's cost less the prices of its clauses its
-*reduced cost*. Every hitting set then costs at least the sum of the prices plus the sum of the
-negative reduced costs. The best prices give the bound of the linear relaxation, and a few dozen
-passes over the entries come near it, which is far sooner than the simplex method gets there.
+*reduced cost*. Every hitting set then costs at least the sum of the prices, each times its
+clause's demand, plus the sum of the negative reduced costs.
 
-Prices and costs are whole numbers in a fine unit, so every bound is exact. Only the direction of
-the next step is in floating point.
+The best prices give the bound of the linear relaxation, and a few dozen passes over the entries
+come near it, which is far sooner than the simplex method gets there. Prices and costs are whole
+numbers in a fine unit, so every bound is exact. Only the next step's direction is a float.
 """
 
 from typing import NamedTuple
@@ -34,9 +34,10 @@ class Relaxed(NamedTuple):
         starts: Item i is in the clauses `clauses[starts[i]:starts[i + 1]]`.
         clauses: See `starts`.
         costs: Each item's cost.
+        demands: How many items each clause needs.
         prices: Each clause's price.
         best_prices: The prices that gave the best bound.
-        lacks: For each clause, one less the number of its items of negative reduced cost.
+        lacks: For each clause, its demand less the number of its items of negative reduced cost.
         direction: For each clause, where its price is heading.
         values: For each item, an estimate of its value in the linear relaxation.
     """
@@ -44,6 +45,7 @@ class Relaxed(NamedTuple):
     starts: Array
     clauses: Array
     costs: Array
+    demands: Array
     prices: Array
     best_prices: Array
     lacks: Array
@@ -57,6 +59,7 @@ class Relaxed(NamedTuple):
             starts=np.zeros(items + 1, np.int64),
             clauses=np.zeros(entries + 1, np.int32),
             costs=np.zeros(items, np.int64),
+            demands=np.zeros(clauses, np.int64),
             prices=np.zeros(clauses, np.int64),
             best_prices=np.zeros(clauses, np.int64),
             lacks=np.zeros(clauses, np.int64),
@@ -93,8 +96,8 @@ def _evaluate(relaxed: Relaxed, items: int, clauses: int, share: float) -> int:
     """The bound of the present prices. Sets `lacks`, and gives the pass its `share` of `values`."""
     bound = 0
     for clause in range(clauses):
-        bound += relaxed.prices[clause]
-        relaxed.lacks[clause] = 1
+        bound += relaxed.prices[clause] * relaxed.demands[clause]
+        relaxed.lacks[clause] = relaxed.demands[clause]
     for item in range(items):
         reduced = reduced_cost(relaxed, item)
         relaxed.values[item] *= 1 - share

@@ -44,7 +44,7 @@ class _Tree(NamedTuple):
         free: See `order`.
         taken: The item that each level took for the next.
         paid: The cost of the items that each level has.
-        hits: How many of the deepest level's items each clause has.
+        lacking: How many items each clause needs beside those of the deepest level.
         prices: A row of the clauses' prices for each of the `_KEPT_LEVELS`.
         unmet: Scratch: the clause that each of the node's own numbers stands for.
         numbers: Scratch: the node's own number for each clause, or -1 if it is met.
@@ -57,7 +57,7 @@ class _Tree(NamedTuple):
     free: Array
     taken: Array
     paid: Array
-    hits: Array
+    lacking: Array
     prices: Array
     unmet: Array
     numbers: Array
@@ -68,7 +68,7 @@ class _Tree(NamedTuple):
 def _count_hits(tree: _Tree, item: int, change: int) -> None:
     holders = tree.holders
     for clause in holders.members[holders.starts[item] : holders.starts[item + 1]]:
-        tree.hits[at(clause)] += change
+        tree.lacking[at(clause)] -= change
 
 
 @kernel
@@ -83,9 +83,10 @@ def _give_up(tree: _Tree, level: int, place: int) -> None:
 def _load_clauses(tree: _Tree, relaxed: Relaxed, level: int) -> int:
     """Number a level's unmet clauses, and give them their prices. Returns how many they are."""
     count = 0
-    for clause in range(len(tree.hits)):
+    for clause in range(len(tree.lacking)):
         tree.numbers[clause] = -1
-        if tree.hits[clause] == 0:
+        if tree.lacking[clause] > 0:
+            relaxed.demands[at(count)] = tree.lacking[clause]
             tree.numbers[clause], tree.unmet[at(count)] = count, clause
             relaxed.prices[at(count)] = tree.prices[at(level % _KEPT_LEVELS), clause]
             tree.options[at(count)] = 0
@@ -117,7 +118,7 @@ def _choose_item(tree: _Tree, relaxed: Relaxed, level: int, clauses: int, margin
     """Rule out the items whose reduced cost passes the `margin`, and choose one to branch on.
 
     Returns:
-        That item, which is no longer free; or -1 if some clause has no item left.
+        That item, which is no longer free; or -1 if some clause has too few items left.
     """
     best, best_merit = -1, -1.0
     for place in range(tree.free[level] - 1, -1, -1):
@@ -132,7 +133,7 @@ def _choose_item(tree: _Tree, relaxed: Relaxed, level: int, clauses: int, margin
         if merit > best_merit:
             best, best_merit = tree.order[place], merit
     for clause in range(clauses):
-        if tree.options[clause] == 0:
+        if tree.options[clause] < relaxed.demands[clause]:
             return -1
     place = 0
     while tree.order[place] != best:
@@ -164,7 +165,7 @@ def _explore(
         items = tree.free[level]
         bound, passes = ascend(relaxed, items, clauses, ascent, room, room + unit)
         per_pass = relaxed.starts[items] + _VISITS_PER_ROW * (items + clauses)
-        made += (passes + _PASSES_PER_NODE) * per_pass + len(tree.hits)
+        made += (passes + _PASSES_PER_NODE) * per_pass + len(tree.lacking)
         item = -1
         if bound <= room:
             for clause in range(clauses):
@@ -206,7 +207,7 @@ class PricedTree:
             free=np.full(items + 1, items),
             taken=np.zeros(items + 1, np.int64),
             paid=np.zeros(items + 1, np.int64),
-            hits=np.zeros(len(clauses), np.int32),
+            lacking=incumbent.demands.astype(np.int32),
             prices=np.zeros((_KEPT_LEVELS, len(clauses)), np.int32),
             unmet=np.zeros(len(clauses), np.int32),
             numbers=np.zeros(len(clauses), np.int32),
