@@ -26,8 +26,11 @@ from reducta_encodings.runtime.kernels import Array
 from reducta_encodings.runtime.watch import poll
 from reducta_encodings.sets import bitsets
 from reducta_encodings.sets.absorption import MinimalSets
+from reducta_encodings.sets.matrix import Matrix
 from reducta_encodings.sets.store import DenseStore
 
+# The search starts from this many clauses. Longer ones seldom cut off a node, and slow them all.
+_SEED_CLAUSES = 10_000
 # A check costs a pass over the data, so one failure should rule out many sets. But every clause
 # that is learned slows each later step of the search.
 _LEARNED_AT_ONCE = 32
@@ -80,7 +83,7 @@ class LearnedClauses:
             Stopped: If the time runs out.
         """
         poll()
-        self._known.add(self._encoding.seed())
+        self._known.add(Matrix.unpaired(self._encoding.seed()).shortest(_SEED_CLAUSES).clauses)
         if not len(self._known.known) and self._passes_check([]):
             self.reported.add(0)
             yield bitsets.empty(self._encoding.items, 1)

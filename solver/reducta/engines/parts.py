@@ -110,6 +110,11 @@ class Limits:
     costs: Array | None = None
     budget: int | None = None
 
+    @property
+    def bounded(self) -> bool:
+        """Whether there is any bound."""
+        return self.max_size is not None or self.budget is not None
+
     def admit(self, sets: Array) -> Array:
         """Which of these sets, one bitset to a row, are within the limits."""
         within = np.ones(len(sets), np.bool_)

@@ -57,10 +57,9 @@ class SparseSearch:
         self._rounded = shift > 0
         self._budget = (limits.budget or 0) >> shift
         self._room = self.items if limits.max_size is None else min(self.items, limits.max_size)
-        bounded = limits.max_size is not None or limits.budget is not None
         window = max(_LEAST_WINDOW, clauses.entries // self.items)
         lists, occurrences = self.clauses.lists, self.clauses.occurrences
-        self._instance = Instance(lists, occurrences, costs, bounded, window)
+        self._instance = Instance(lists, occurrences, costs, limits.bounded, window)
         self._core = bitsets.mask_of(clauses.core()) if self.clauses.sizes[0] == 1 else 0
         self._steps = most_steps(clauses)
 
