@@ -41,16 +41,19 @@ class EnumerationByLoss(Enumeration):
         self.items, self.max_size = encoding.items, ground.size - len(ground.given)
         self.engine, self.workers = registry.SEARCH, workers
         self._encoding, self._ground, self._allowed = encoding, ground, allowed
+        self._twins = [[item] for item in ground.candidates.tolist()]
 
     @cached_property
     def presolved(self) -> Presolved:  # type: ignore[override]
         """The whole matrix in pieces. Asking for it builds it."""
-        return presolve(self._encoding.build_matrix().clauses)
+        presolved = presolve(self._encoding.build_matrix().clauses)
+        self._twins = presolved.twins
+        return presolved
 
     @property
     def twins(self) -> list[list[int]]:
-        """No two items are known to stand for each other, so each is a group of its own."""
-        return [[item] for item in self._ground.candidates.tolist()]
+        """Until the matrix is built no twins are known, so each item is a group of its own."""
+        return self._twins
 
     def batches(self) -> Iterator[Array]:
         """Every reduct within the size, in batches. Raises `Stopped` if the time runs out."""
