@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Any
 
 import pandas as pd
@@ -190,7 +191,7 @@ def count_of(question: Question, enumeration: Enumeration, counts: Counts) -> Co
         by_item[item] = counts.total
     return replace(
         known,
-        by_item=dict(zip(problem.items, map(printable, by_item), strict=True)),
+        by_item=dict(zip(problem.items, map(cache(printable), by_item), strict=True)),
         by_size={
             size + len(question.given): printable(count) for size, count in counts.by_size.items()
         },

@@ -11,11 +11,8 @@ from reducta.api.reducts import Reducts
 from reducta.api.reducts_stream import ListState, Opened
 from reducta.common.choices import Measure
 from reducta.common.names import Selection
-from reducta.engines import policy, registry
-from reducta.engines.listing import Enumeration
-from reducta.engines.minimum import presolve_for_minimum
+from reducta.engines import registry
 from reducta.engines.parallel.workers import workers_for
-from reducta.engines.weights import are_weighted
 from reducta.problems.problem import Problem
 from reducta.questions.on_loss import enumeration_by_loss
 from reducta.questions.question import NoReductError, Question
@@ -38,11 +35,7 @@ def _opened(question: Question, running: Running, state: ListState) -> Iterator[
         if listing := enumeration_by_loss(question, running.engine, workers):
             yield listing, listing.cheapest_batches(costs, int(costs[list(chosen)].sum()))
             return
-        clauses = question.encoding().build_matrix().clauses
-        presolved = presolve_for_minimum(clauses, costs, question.room)
-        task = policy.ListingMinima(best.engine, are_weighted(costs))
-        engine = policy.choose(running.engine, task)
-        enumeration = Enumeration(presolved, question.items, engine, workers, question.room)
+        enumeration = running.enumeration_of_minima(question, best.engine, workers)
         yield enumeration, enumeration.cheapest_batches(costs, int(costs[list(chosen)].sum()))
 
 

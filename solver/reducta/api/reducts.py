@@ -72,7 +72,9 @@ class Reducts(Iterator[Reduct]):
         self._question, self._watch, self._lease = question, watch, lease
         self._state = state = ListState()
         self._outlook = Outlook(question, limit)
-        batches = sorted_if_few(found(self._outlook, opener, lease, state), sort_up_to, state)
+        batches = sorted_if_few(
+            found(self._outlook, opener, lease, state), sort_up_to, limit, state
+        )
         self._batches = limited(batches, limit, watch, state)
         self._tuples = named(self._batches, question.problem.items)
 

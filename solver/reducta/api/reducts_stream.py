@@ -15,6 +15,7 @@ import numpy as np
 from reducta.api.minimum_reduct import Minimum
 from reducta.api.outlook import Outlook, Source
 from reducta.common.status import Status
+from reducta.engines.without_matrix import EnumerationWithoutMatrix
 from reducta.questions.lease import Lease
 from reducta.questions.question import NoReductError
 from reducta_encodings.runtime.errors import Stopped
@@ -26,6 +27,10 @@ from reducta_encodings.sets import bitsets
 _NAMED_AT_ONCE = 4096
 # After a stop, there is no time to sort more words than this.
 _SORTED_AFTER_A_STOP = 1 << 20
+# Reducts of very many items are held for sorting only up to this many words (128 MiB) or, where a
+# limit has been passed and most of them would be thrown away, up to this many (16 MiB).
+_HELD_WORDS = 1 << 24
+_HELD_WORDS_PAST_A_LIMIT = 1 << 21
 
 Reduct = tuple[Hashable, ...]
 Batches = Generator[Array, None, None]
@@ -37,6 +42,7 @@ class ListState:
 
     Attributes:
         first_size: The size of the first reduct, which tells whether any item was needed.
+        costly: Whether the reducts come so slowly that a limit must not wait for more to sort.
     """
 
     status: Status = Status.LIMITED
@@ -45,6 +51,7 @@ class ListState:
     reason: str | None = None
     minimum: Minimum | None = None
     first_size: int = 0
+    costly: bool = False
 
 
 # An enumeration with its completions, and what opens one when the first reduct is asked for.
@@ -60,6 +67,7 @@ def found(outlook: Outlook, opener: Opener, lease: Lease | None, state: ListStat
     try:
         with opener(state) as (enumeration, batches):
             state.engine = enumeration.engine.name if enumeration.engine else None
+            state.costly = isinstance(enumeration, EnumerationWithoutMatrix)
             for batch in batches:
                 count += len(batch)
                 yield batch | given if question.given else batch
@@ -74,18 +82,24 @@ def found(outlook: Outlook, opener: Opener, lease: Lease | None, state: ListStat
         state.status = Status.STOPPED
 
 
-def sorted_if_few(batches: Batches, most: int, state: ListState) -> Batches:
-    """Up to `most` reducts come by size and then by item. More come in the order of finding."""
+def sorted_if_few(batches: Batches, most: int, limit: int | None, state: ListState) -> Batches:
+    """Up to `most` reducts come by size and then by item. More come in the order of finding.
+
+    So do those that would take much memory, and costly ones that are more than the `limit`.
+    """
     with closing(batches):
-        held, count = [], 0
+        held, count, words = [], 0, 0
         for batch in batches:
             held.append(batch)
             count += len(batch)
-            if count > most:
+            words += batch.size
+            most_words = _HELD_WORDS
+            if limit is not None and count > limit:
+                most_words = 0 if state.costly else _HELD_WORDS_PAST_A_LIMIT
+            if count > most or words > most_words:
                 yield from held
                 yield from batches
                 return
-        words = sum(batch.size for batch in held)
         if state.status is Status.STOPPED and words > _SORTED_AFTER_A_STOP:
             yield from held
         elif held:

@@ -7,14 +7,20 @@ of the whole are then the product of the polynomials, cut off at the size limit.
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from operator import floordiv
 
 from reducta.engines.tally import Tally
 from reducta_encodings.presolve.pipeline import Presolved
 from reducta_encodings.runtime.kernels import Array
+from reducta_encodings.runtime.watch import poll
 
 # From a size to the number of reducts of that size.
 Polynomial = dict[int, int]
+
+# Putting thousands of components together takes seconds, but this many are soon done.
+_TALLIES_PER_POLL = 64
 
 
 def total_of(tally: Tally) -> int:
@@ -57,8 +63,16 @@ def quotient(whole: Polynomial, factor: Polynomial, max_size: int) -> Polynomial
     return others
 
 
+def _polled(tallies: Sequence[Tally]) -> Iterator[Tally]:
+    """The tallies, with a chance to stop now and then if they are many."""
+    for number, tally in enumerate(tallies, 1):
+        if number % _TALLIES_PER_POLL == 0:
+            poll()
+        yield tally
+
+
 def sizes_of_whole(
-    presolved: Presolved, tallies: Sequence[Tally], max_size: int | None
+    presolved: Presolved, tallies: Iterable[Tally], max_size: int | None
 ) -> Polynomial:
     """The number of reducts of each size, from a tally for each component."""
     forced = {len(presolved.forced): math.prod(map(len, presolved.forced))}
@@ -91,19 +105,23 @@ def combine(
 
     Returns:
         The number of reducts of each size, and for each item the number that hold it.
+
+    Raises:
+        Stopped: If the components are many, and the time runs out.
     """
-    by_size = sizes_of_whole(presolved, tallies, max_size)
+    by_size = sizes_of_whole(presolved, _polled(tallies), max_size)
     total = sum(by_size.values())
     by_item = [0] * items
     if not total:
         return {}, by_item
     by_group = [(group, total) for group in presolved.forced]
-    for component, tally in zip(presolved.components, tallies, strict=True):
+    for component, tally in zip(presolved.components, _polled(tallies), strict=True):
         counts = _in_the_whole(tally, by_size, total, max_size)
         by_group += zip(component.twins, counts, strict=True)
+    divided = cache(floordiv)  # equal counts of thousands of digits are then held only once
     for group, count in by_group:
         for item in group:  # The items of a group are interchangeable, so they share equally.
-            by_item[item] = count // len(group)
+            by_item[item] = divided(count, len(group))
     return dict(sorted(by_size.items())), by_item
 
 

@@ -100,7 +100,7 @@ class Enumeration:
         if slack is not None and slack < 0:
             return
         factors = [
-            Factor(partial(self._listed, place, _within(size, slack)), size)
+            Factor(partial(self._listed, place, _within(size, slack)), size, self._numbers(place))
             for place, size in enumerate(least)
         ]
         self.foresight = self._foresight(_LISTING_MARGIN)
@@ -118,7 +118,7 @@ class Enumeration:
             else:
                 budget = cost - int(costs[[group[0] for group in forced]].sum())
             cheapest = partial(self._cheapest, place, local_costs, budget, room)
-            factors.append(Factor(cheapest, 0))
+            factors.append(Factor(cheapest, 0, self._numbers(place)))
         yield from self._expanded(factors, None)
 
     def count(self) -> Counts:
@@ -149,12 +149,12 @@ class Enumeration:
                     else:
                         poll(Progress(_COUNTING, found, share, max(foresight.total, found or 0)))
                 so_far *= total_of(journal.counted)
+            tallies = [journal.counted for journal in journals]
+            by_size, by_item = combine(self.presolved, tallies, self.items, self.max_size)
         except Stopped:
             tallies = [journal.counted for journal in journals]
             floor = total_of_whole(self.presolved, tallies, self.max_size)
             return Counts({}, [0] * self.items, Status.STOPPED, floor, foresight.figures())
-        tallies = [journal.counted for journal in journals]
-        by_size, by_item = combine(self.presolved, tallies, self.items, self.max_size)
         return Counts(by_size, by_item, Status.COMPLETE if by_size else Status.NO)
 
     def estimator(self, seed: int, workers: Workers | None = None) -> Estimator:
@@ -203,13 +203,13 @@ class Enumeration:
         return Journal(Job(lister, copies), workers, self.store, f"component-{place}")
 
     def _listed(self, place: int, limits: Limits) -> Iterator[Array]:
-        """One component's reducts, in the numbering of the whole."""
+        """One component's reducts, in its own numbering."""
         journal = self._journal(place, limits)
         for found in journal.batches():
             if len(self.presolved.components) == 1:
                 self.share_done = journal.share_done()
             if len(found):
-                yield expansion.renumbered(found, self.presolved.components[place], self.items)
+                yield found
 
     def _cheapest(self, place: int, costs: Array, cost: int, room: int | None) -> Iterator[Array]:
         """One component's reducts of its least `cost`, by the best way that the engine has."""
@@ -232,15 +232,18 @@ class Enumeration:
             if incumbent.best is None or incumbent.upper > cost:
                 return
             found.append(bitsets.mask_of(incumbent.best))
-            reduct = bitsets.from_masks([found[-1]], component.items)
-            yield expansion.renumbered(reduct, component, self.items)
+            yield bitsets.from_masks([found[-1]], component.items)
+
+    def _numbers(self, place: int) -> Array:
+        """For each item of a component, the first of the items in the whole that it stands for."""
+        return np.array([group[0] for group in self.presolved.components[place].twins])
 
     def _expanded(self, factors: list[Factor], slack: int | None) -> Iterator[Array]:
         """The product of the components' reducts, with the forced items and every substitute."""
         forced = self.presolved.forced
         base = bitsets.from_masks([bitsets.mask_of(group[0] for group in forced)], self.items)
         groups = [group for group in self.presolved.twins if len(group) > 1]
-        batches = expansion.product(factors, slack).batches() if factors else [base]
+        batches = expansion.product(factors, slack, self.items) if factors else [base]
         for batch in batches:
             yield from expansion.substituted(batch | base if forced else batch, groups)
 

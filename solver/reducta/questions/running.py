@@ -1,18 +1,22 @@
 """What listing and counting share: workers, the work folder and the choice of engine."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Self
 
-from reducta.engines import policy
+from reducta.engines import policy, registry, without_matrix
 from reducta.engines.listing import Enumeration
+from reducta.engines.minimum import presolve_for_minimum
 from reducta.engines.parallel.passing_threads import PassingThreads
-from reducta.engines.parallel.workers import thread_count, workers_for
+from reducta.engines.parallel.workers import Workers, thread_count, workers_for
+from reducta.engines.weights import are_weighted
 from reducta.io.work_folder import fingerprint, work_folder
 from reducta.questions.question import Question
-from reducta_encodings.presolve.pipeline import presolve
+from reducta_encodings.presolve.pipeline import Presolved, presolve
+from reducta_encodings.sets.store import ClauseStore
 
 WorkDir = str | os.PathLike[str] | None
 
@@ -42,11 +46,14 @@ class Running:
 
     @contextmanager
     def enumeration(self, question: Question, purpose: str) -> Iterator[Enumeration]:
-        """Build and presolve the matrix, and hold the workers and the work folder for a block.
+        """Prepare to list or count, and hold the workers and the work folder for a block.
+
+        The matrix is built and presolved, unless a size limit lets the work do without it. A work
+        folder always needs it, since its parts are written in the numbering that presolve gives.
 
         Args:
             question: Which reducts are wanted.
-            purpose: `all` or `count`. A work folder for the one is refused for the other.
+            purpose: `all`, `count` or `sample`. A work folder for one is refused for another.
 
         Raises:
             InputError: If the work folder is in use, is damaged, or holds another job.
@@ -57,6 +64,12 @@ class Running:
             work_folder(self.work_dir) as folder,
             workers_for(self.threads, self.executor) as workers,
         ):
+            limited = question.max_size is not None and question.max_size < question.items
+            if limited and not folder and purpose != "sample":
+                learning = self._without_matrix(question, presolve, workers)
+                if learning:
+                    yield learning
+                    return
             presolved = presolve(question.encoding().build_matrix().clauses)
             engine = policy.choose(self.engine, policy.Listing(presolved.components))
             if folder:
@@ -70,3 +83,49 @@ class Running:
                     question.problem.resume_hint(),
                 )
             yield Enumeration(presolved, question.items, engine, workers, question.room, folder)
+
+    def enumeration_of_minima(
+        self, question: Question, prover: str, workers: Workers
+    ) -> Enumeration:
+        """Prepare to list the cheapest reducts, with `Enumeration.cheapest_batches`.
+
+        Args:
+            question: Which reducts are wanted, and what each item costs.
+            prover: The name of the engine that has found the least cost.
+            workers: Where tasks run.
+
+        Raises:
+            Stopped: If the time runs out.
+        """
+        take_apart = partial(presolve_for_minimum, costs=question.costs, max_size=question.room)
+        if learning := self._without_matrix(question, take_apart, workers):
+            return learning
+        presolved = take_apart(question.encoding().build_matrix().clauses)
+        task = policy.ListingMinima(prover, are_weighted(question.costs))
+        engine = policy.choose(self.engine, task)
+        if self.engine == registry.AUTO and engine is registry.SAT and not _fits_sat(presolved):
+            engine = registry.SEARCH
+        return Enumeration(presolved, question.items, engine, workers, question.room)
+
+    def _without_matrix(
+        self, question: Question, take_apart: Callable[[ClauseStore], Presolved], workers: Workers
+    ) -> Enumeration | None:
+        """An enumeration that learns its clauses, or None if it is better to use the matrix."""
+        encoding, whole = question.encoding(), question.problem.encoding
+        # A matrix that is too large to build is dense, which suits the search.
+        engine = registry.find(self.engine) or registry.SEARCH
+        if engine.lister is None or not without_matrix.needs_no_matrix(whole):
+            return None
+        if whole.found_core is None:
+            whole.found_core = without_matrix.core_of(whole)
+        patience = without_matrix.checks_for_a_matrix(whole)
+        return without_matrix.EnumerationWithoutMatrix(
+            encoding, take_apart, engine, workers, question.room, patience
+        )
+
+
+def _fits_sat(presolved: Presolved) -> bool:
+    # This import loads PySAT, so it waits until that engine has been chosen.
+    from reducta.engines.solvers.sat import can_list
+
+    return all(can_list(component.clauses) for component in presolved.components)

@@ -13,8 +13,10 @@ from collections.abc import Iterator
 import numpy as np
 from pysat.solvers import Solver
 
+from reducta.common.dialect import option
 from reducta.engines.parts import Limits, Part
 from reducta_encodings.export.cnf import hitting_cnf
+from reducta_encodings.runtime.errors import InputError
 from reducta_encodings.runtime.kernels import Array
 from reducta_encodings.runtime.watch import in_background, poll
 from reducta_encodings.sets import bitsets
@@ -37,6 +39,15 @@ _ROUNDS_PER_POLL = 8
 _FEW_CRITICAL = 12
 # A solver cannot be stopped within a call, so a part with more conflicts than this is split.
 _CONFLICTS = 20_000
+# Each part copies the clauses as bitsets, and reads them once for each chosen item. Sparse clauses
+# may swell to this many words (32 MiB) for that. The search has no such limit.
+_MOST_WORDS = 1 << 22
+
+
+def can_list(clauses: ClauseStore) -> bool:
+    """Whether the clauses are bitsets already, or few enough to become such."""
+    rows = max(len(clauses), clauses.items)  # there is a mask for each item too
+    return not clauses.sparse or rows * bitsets.words_for(clauses.items) <= _MOST_WORDS
 
 
 class _Cube:
@@ -95,9 +106,18 @@ class _Cube:
 
 
 class Sat:
-    """A `Lister` that keeps a size limit, and skips the reducts in `Part.known`."""
+    """A `Lister` that keeps a size limit, and skips the reducts in `Part.known`.
+
+    Raises:
+        InputError: If the clauses are sparse, and too many for `can_list`.
+    """
 
     def __init__(self, clauses: ClauseStore, limits: Limits) -> None:
+        if not can_list(clauses):
+            raise InputError(
+                f"{len(clauses):,} linked clauses over {clauses.items:,} items are too many for "
+                f"the sat engine to list or count; use {option('engine', 'search')}"
+            )
         self.clauses, self.items, self.limits = clauses, clauses.items, limits
 
     def run(self, parts: list[Part], effort: float) -> Iterator[Array]:
