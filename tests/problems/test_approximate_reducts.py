@@ -1,5 +1,6 @@
 """Reducts that may lose a share of the rows or clauses, against brute force."""
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -133,3 +134,14 @@ def test_on_the_command_line():
     assert (check["minimal"], check["loss"]) == (True, found["loss"])
     assert cli("check", file, "--items", items).exit_code == 1
     assert cli("all", file, "--measure", "errors").exit_code == 2
+
+
+def test_a_wide_table_is_listed_without_its_matrix(monkeypatch):
+    monkeypatch.setattr("reducta_encodings.kinds.encoding._COMPACT_WORK", 0)
+    table = reducta.Table(pd.DataFrame(np.random.default_rng(0).integers(0, 4, (60, 70))))
+    first = list(reducta.all_reducts(table, error=0.1, limit=3))
+    assert [reducta.check_items(table, each, error=0.1).minimal for each in first] == [True] * 3
+    pairs = reducta.count_reducts(table, error=0.9, max_size=2)
+    assert pairs.count == len(list(reducta.all_reducts(table, error=0.9, max_size=2))) > 0
+    assert "a set suffices if at least 10% of all the rows are unique" in pairs.summary()
+    assert (pairs.to_dict()["loss"], pairs.to_dict()["share_kept"]) == (54, 0.1)

@@ -14,7 +14,6 @@ from reducta.common.names import Selection
 from reducta.engines import registry
 from reducta.engines.parallel.workers import workers_for
 from reducta.problems.problem import Problem
-from reducta.questions.on_loss import enumeration_by_loss
 from reducta.questions.question import NoReductError, Question
 from reducta.questions.running import Running
 from reducta.questions.strictness import as_demanded
@@ -32,9 +31,6 @@ def _opened(question: Question, running: Running, state: ListState) -> Iterator[
             raise Stopped
         costs = question.costs
         chosen = set(question.problem.find_items(list(best.reduct), "reduct")) - set(question.given)
-        if listing := enumeration_by_loss(question, running.engine, workers):
-            yield listing, listing.cheapest_batches(costs, int(costs[list(chosen)].sum()))
-            return
         enumeration = running.enumeration_of_minima(question, best.engine, workers)
         yield enumeration, enumeration.cheapest_batches(costs, int(costs[list(chosen)].sum()))
 

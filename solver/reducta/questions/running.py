@@ -14,6 +14,7 @@ from reducta.engines.parallel.passing_threads import PassingThreads
 from reducta.engines.parallel.workers import Workers, thread_count, workers_for
 from reducta.engines.weights import are_weighted
 from reducta.io.work_folder import fingerprint, work_folder
+from reducta.questions.on_loss import enumeration_by_loss
 from reducta.questions.question import Question
 from reducta_encodings.presolve.pipeline import Presolved, presolve
 from reducta_encodings.sets.store import ClauseStore
@@ -65,11 +66,14 @@ class Running:
             workers_for(self.threads, self.executor) as workers,
         ):
             limited = question.max_size is not None and question.max_size < question.items
+            direct = None
             if limited and not folder and purpose != "sample":
-                learning = self._without_matrix(question, presolve, workers)
-                if learning:
-                    yield learning
-                    return
+                direct = self._without_matrix(question, presolve, workers)
+            elif not folder and purpose == "all":
+                direct = enumeration_by_loss(question, self.engine, workers)
+            if direct:
+                yield direct
+                return
             presolved = presolve(question.encoding().build_matrix().clauses)
             engine = policy.choose(self.engine, policy.Listing(presolved.components))
             if folder:
@@ -110,7 +114,7 @@ class Running:
     def _without_matrix(
         self, question: Question, take_apart: Callable[[ClauseStore], Presolved], workers: Workers
     ) -> Enumeration | None:
-        """An enumeration that learns its clauses, or None if it is better to use the matrix."""
+        """An enumeration by the loss or by learned clauses; None if the matrix is better."""
         encoding, whole = question.encoding(), question.problem.encoding
         # A matrix that is too large to build is dense, which suits the search.
         engine = registry.find(self.engine) or registry.SEARCH
@@ -118,6 +122,8 @@ class Running:
             return None
         if whole.found_core is None:
             whole.found_core = without_matrix.core_of(whole)
+        if by_loss := enumeration_by_loss(question, self.engine, workers):
+            return by_loss
         patience = without_matrix.checks_for_a_matrix(whole)
         return without_matrix.EnumerationWithoutMatrix(
             encoding, take_apart, engine, workers, question.room, patience
