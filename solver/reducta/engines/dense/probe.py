@@ -73,7 +73,7 @@ ROOM_BANDS = 8
 # Apart from its lists, a step costs about as much as this many words of clauses.
 STEP_EFFORT = 150
 # A node looks at how many clauses each child would leave unmet if it has at most so many of those,
-# and at least so many children. Otherwise the look costs more than trying further children would.
+# and at least so many children. Otherwise the look would cost too much, and averages stand in.
 LOOKED_AT = 128
 _WORTH_A_LOOK = 8
 # No node tries more children than this on average, which bounds the harm of a poor guide.
@@ -113,6 +113,7 @@ class Trail(NamedTuple):
 
     Attributes:
         copies: How many twins each item stands for, as floats.
+        usual_misses: How many of LOOKED_AT clauses each item misses, on average over them all.
         everything: The bitset of all the items.
         random: The one word of the generator's state.
         levels: A row of FIELDS numbers for each level.
@@ -122,6 +123,7 @@ class Trail(NamedTuple):
     """
 
     copies: Array
+    usual_misses: Array
     everything: Array
     random: Array
     levels: Array
@@ -187,7 +189,8 @@ def _weigh_children(stack: Stack, trail: Trail, strata: Strata, level: int, word
         end = first
     for word in range(words):
         if sets[at(branch + word)]:
-            promise[word * 64 : word * 64 + 64] = 0.0
+            for item in range(word * 64, word * 64 + 64):
+                promise[at(item)] = trail.usual_misses[at(item)] if end == first else 0.0
             for clause in range(first, end):
                 rest = sets[at(branch + word)] & ~stack.unmet[at(clause * words + word)]
                 while rest:
@@ -200,11 +203,11 @@ def _weigh_children(stack: Stack, trail: Trail, strata: Strata, level: int, word
     for word in range(words):
         rest = sets[at(branch + word)]
         while rest:
-            item = at(word * 64 + lowest_bit(rest))
-            growth = strata.growth[int(promise[item])] * strata.growth[int(free)]
-            promise[item] = trail.copies[item] * growth
+            place = at(word * 64 + lowest_bit(rest))
+            growth = strata.growth[int(promise[place])] * strata.growth[int(free)]
+            promise[place] = trail.copies[place] * growth
             free -= taken
-            total += promise[item]
+            total += promise[place]
             rest &= rest - ONE
     trail.levels[at(level), RATE] /= total
     return int(children * (end - first + 2))
