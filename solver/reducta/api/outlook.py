@@ -1,6 +1,7 @@
 """The progress of a list, and the early word that it will be out of reach."""
 
 import logging
+import math
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -14,6 +15,8 @@ from reducta_encodings.runtime.watch import Progress
 
 # A list is out of reach if it would take more bytes or more seconds than these.
 _MOST_BYTES, _MOST_SECONDS = 2 * 10**9, 600
+# The start of a list is slow, so its pace is taken afterwards, over at least this long.
+_PACING_SECONDS = 0.25
 _PHASE = "Listing reducts"
 
 
@@ -43,6 +46,7 @@ class Outlook:
     limit: int | None
     name_bytes: float | None = None
     _warned: bool = False
+    _paced_from: tuple[int, float] | None = None
 
     def progress(self, enumeration: Source, found: int) -> Progress:
         """Give the estimate its turn, log the word if it is due, and say how far the list is.
@@ -56,12 +60,15 @@ class Outlook:
         if foresight is None or foresight.total is None:
             return Progress(_PHASE, found, enumeration.share_done)
         total = max(1, found, min(foresight.total, self.limit or foresight.total))
-        if not self._warned:
-            self._warn(foresight, found / total, total)
+        if self._paced_from is None:
+            self._paced_from = found, foresight.elapsed
+        listed, seconds = found - self._paced_from[0], foresight.elapsed - self._paced_from[1]
+        if not self._warned and listed and seconds >= _PACING_SECONDS:
+            share = listed / total
+            self._warn(foresight, seconds / share if share else math.inf, total)
         return Progress(_PHASE, found, found / total, total)
 
-    def _warn(self, foresight: Foresight, share: float, total: int) -> None:
-        seconds = foresight.elapsed / share if share else float("inf")
+    def _warn(self, foresight: Foresight, seconds: float, total: int) -> None:
         names = foresight.mean_size() + len(self.question.given)
         size = total * round(names * (self.name_bytes or 0))
         if size <= _MOST_BYTES and seconds <= _MOST_SECONDS:

@@ -72,9 +72,9 @@ CANDIDATE_BANDS = 32
 ROOM_BANDS = 8
 # Apart from its lists, a step costs about as much as this many words of clauses.
 STEP_EFFORT = 150
-# A node looks at how many clauses each child would leave unmet if it has at most so many of those,
-# and at least so many children. Otherwise the look would cost too much, and averages stand in.
-LOOKED_AT = 128
+# A node looks at how many clauses each child would leave unmet, in an even sample of at most so
+# many. With fewer children than the second number, the look costs more than trying them would.
+LOOKED_AT = 256
 _WORTH_A_LOOK = 8
 # No node tries more children than this on average, which bounds the harm of a poor guide.
 _LOG_MOST_CHILDREN = math.log(64)
@@ -113,7 +113,6 @@ class Trail(NamedTuple):
 
     Attributes:
         copies: How many twins each item stands for, as floats.
-        usual_misses: How many of LOOKED_AT clauses each item misses, on average over them all.
         everything: The bitset of all the items.
         random: The one word of the generator's state.
         levels: A row of FIELDS numbers for each level.
@@ -123,7 +122,6 @@ class Trail(NamedTuple):
     """
 
     copies: Array
-    usual_misses: Array
     everything: Array
     random: Array
     levels: Array
@@ -185,13 +183,13 @@ def _weigh_children(stack: Stack, trail: Trail, strata: Strata, level: int, word
     sets, promise, branch = stack.sets, trail.promise[level], place_of(level, BRANCH, words)
     first, end = number_of(stack, level - 1, UNMET_END), number_of(stack, level, UNMET_END)
     children = overlap(sets, branch, sets, branch, words)
-    if end - first > LOOKED_AT or children < _WORTH_A_LOOK:
+    stride = (end - first) // LOOKED_AT + 1
+    if children < _WORTH_A_LOOK:
         end = first
     for word in range(words):
         if sets[at(branch + word)]:
-            for item in range(word * 64, word * 64 + 64):
-                promise[at(item)] = trail.usual_misses[at(item)] if end == first else 0.0
-            for clause in range(first, end):
+            promise[word * 64 : word * 64 + 64] = 0.0
+            for clause in range(first, end, stride):
                 rest = sets[at(branch + word)] & ~stack.unmet[at(clause * words + word)]
                 while rest:
                     promise[at(word * 64 + lowest_bit(rest))] += 1.0
@@ -210,7 +208,7 @@ def _weigh_children(stack: Stack, trail: Trail, strata: Strata, level: int, word
             total += promise[place]
             rest &= rest - ONE
     trail.levels[at(level), RATE] /= total
-    return int(children * (end - first + 2))
+    return int(children * ((end - first) // stride + 2))
 
 
 @kernel

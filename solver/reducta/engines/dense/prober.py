@@ -115,8 +115,6 @@ class Prober:
     def __init__(self, clauses: ClauseStore, limits: Limits, copies: Sequence[int]) -> None:
         self._search = Search(clauses, limits)
         self._copies = np.array(copies, np.float64)
-        self._usual_misses = np.zeros(64 * self._search.words)
-        self._usual_misses[: clauses.items] = LOOKED_AT * (1 - clauses.frequencies() / len(clauses))
         self._path_words = path_words(clauses, limits)
         fineness = min(_MOST_FINENESS, _LEAST_FINENESS + 1 / clauses.density)
         counts = np.arange(max(len(clauses), clauses.items) + 1)
@@ -161,7 +159,6 @@ class Prober:
         stack.numbers[layout.ROOT * layout.NUMBERS + layout.FORCED] = 0
         trail = Trail(
             copies=self._copies,
-            usual_misses=self._usual_misses,
             everything=bitsets.to_words((1 << search.items) - 1, search.words),
             random=np.random.SeedSequence(key).generate_state(1, np.uint64),
             levels=np.full((len(stack.numbers) // layout.NUMBERS, FIELDS), NOTHING),
