@@ -74,7 +74,7 @@ ROOM_BANDS = 8
 STEP_EFFORT = 150
 # A node looks at how many clauses each child would leave unmet, in an even sample of at most so
 # many. With fewer children than the second number, the look costs more than trying them would.
-LOOKED_AT = 256
+LOOKED_AT = 128
 _WORTH_A_LOOK = 8
 # No node tries more children than this on average, which bounds the harm of a poor guide.
 _LOG_MOST_CHILDREN = math.log(64)

@@ -44,12 +44,12 @@ _MOST_FINENESS = 200
 # the first probes found nothing there. That extra begins at the first share, and falls with the
 # root of the number of probes toward the least.
 _FIRST_SHARE, _DOUBT, _LEAST_SHARE = 0.2, 0.5, 0.001
-# A stratum whose steps are cheaper by some factor gets more of them, by this power of it. Theory
-# says a half, but the lists of critical clauses keep deep steps from being as cheap as they seem.
-_THRIFT = 0.35
+# A stratum whose steps are cheaper by some factor gets more of them, by this power of it. The root
+# gives the least variance for the work.
+_THRIFT = 0.5
 # If n clauses have n^k reducts, a child with twice the clauses may have 2^k times as many. Only
-# half of that power is used, and no more than the second number, since the guess is crude.
-_GROWTH, _MOST_POWER = 0.5, 5
+# this part of that power is used, and no more than the second number, since the guess is crude.
+_GROWTH, _MOST_POWER = 0.6, 5
 # Memory for a path is made for this many levels at first, and doubled when it is full.
 _FIRST_LEVELS = 32
 
