@@ -15,8 +15,9 @@ from reducta_encodings.runtime.watch import clock, seconds_left
 
 # Times are in seconds. The estimate begins after a moment, or after a part of a short time limit.
 _MOMENT, _LEAST_MOMENT, _PART_OF_THE_LIMIT = 0.5, 0.1, 0.25
-# It gets this long at once, for a first rough figure.
-_OPENING = 0.04
+# It gets this long at once, for a first rough figure. Loading the kernel may use that up, so the
+# first turn has at least the steps that give one: a slice of counting and a batch of probes.
+_OPENING, _FIRST_STEPS = 0.04, 2
 # After that it may have this part of the whole run, as far as that is foreseen. It takes the time
 # early, when the figure is of most use, but never more than the second part of the time so far.
 _PART_OF_THE_RUN, _PART_SO_FAR = 0.03, 0.5
@@ -77,8 +78,8 @@ class Foresight:
         if self._steps is None or turn <= 0:
             return
         try:
-            for _ in self._steps:
-                if clock.now() - began >= turn:
+            for taken, _ in enumerate(self._steps, 1):
+                if clock.now() - began >= turn and (self._spent or taken >= _FIRST_STEPS):
                     break
             else:
                 self._steps = None
