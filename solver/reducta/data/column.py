@@ -185,6 +185,8 @@ class Column:
 
     def attribute(self) -> Attribute:
         """The codes with their match rule, as the encodings take them."""
+        # Taking its own values from a shared vocabulary is work that only a tolerance needs.
+        spellings = self.values if self.matching.tolerance else None
         return self.matching.attribute(
-            self.codes, self.distinct, self.has_missing, self.numbers, self.exact_number
+            self.codes, self.distinct, self.has_missing, self.numbers, spellings
         )
