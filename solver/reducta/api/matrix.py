@@ -1,8 +1,9 @@
 """The discernibility matrix and the core, by name."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,6 @@ from reducta.results.base import (
     Section,
     gathered,
     joined,
-    padded,
     quoted,
     strings,
 )
@@ -28,6 +28,7 @@ from reducta_encodings.sets import bitsets
 from reducta_encodings.sets.store import ClauseStore, StoredMatrix
 
 Names = tuple[Hashable, ...]
+_Spelling = Callable[[Names], list[Any]]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -86,11 +87,26 @@ class DiscernibilityMatrix(LongResult):
         """An entry is a clause."""
         return solver_files.longest(self.coded.clauses)
 
-    def _named(self, items: Sequence[Any]) -> Iterator[tuple[list[list[Any]], list[Names]]]:
-        """Some clauses at a time, with the items spelled as in `items`, and their pairs."""
+    def _named(self, items: Sequence[Any]) -> Iterator[tuple[list[list[Any]], Array]]:
+        """Some clauses at a time, with the items spelled as in `items`, and their coded pairs."""
         for rows, lists in solver_files.members_in_pieces(self.coded.clauses):
-            clauses = [[items[item] for item in members] for members in lists]
-            yield clauses, list(map(self.problem.named_pair, self.coded.pairs[rows].tolist()))
+            clauses = [list(map(items.__getitem__, members)) for members in lists]
+            yield clauses, self.coded.pairs[rows]
+
+    def _objects(self, pairs: Array, spell: _Spelling = list) -> list[list[Any]]:
+        """The first and the second objects of some pairs, by name, with None for no object."""
+        used, places = np.unique(pairs.ravel(), return_inverse=True)
+        names = spell(self.problem.named_pair(used.tolist()))
+        # No object is -1, which has no name and comes first.
+        names = [None] * (len(used) - len(names)) + names
+        objects: list[list[Any]] = _as_objects(names)[places].reshape(-1, 2).T.tolist()
+        return objects
+
+    def _spelled_pairs(self, pairs: Array, spell: _Spelling) -> list[list[str]]:
+        """The names that each of some pairs has, which are two, one or none."""
+        counts = (pairs >= 0).sum(axis=1).tolist()
+        firsts, seconds = self._objects(pairs, spell)
+        return [[x, y][:count] for x, y, count in zip(firsts, seconds, counts, strict=True)]
 
     def json_lines(self) -> Iterator[list[Any]]:
         """A line for each clause."""
@@ -99,7 +115,7 @@ class DiscernibilityMatrix(LongResult):
     def json_sections(self) -> Iterator[Section]:
         """The clauses, their pairs, and the core."""
         named = self._named(strings(self.problem.items))
-        pieces = ((clauses, list(map(strings, pairs))) for clauses, pairs in named)
+        pieces = ((clauses, self._spelled_pairs(pairs, strings)) for clauses, pairs in named)
         yield LongField(("clauses", "pairs"), pieces)
         yield {"core": strings(self.core)}
 
@@ -107,13 +123,21 @@ class DiscernibilityMatrix(LongResult):
         """The two objects, and the clause."""
         return ["x", "y", "clause"]
 
+    def _row_pieces(self, as_text: bool) -> Iterator[list[Sequence[Any]]]:
+        items = _all_quoted(self.problem.items) if as_text else self.problem.items
+        for clauses, pairs in self._named(items):
+            cells = map(",".join, clauses) if as_text else map(tuple, clauses)
+            yield list(zip(*self._objects(pairs), cells, strict=True))
+
     def rows(self, as_text: bool = False) -> Iterator[Sequence[Any]]:
         """A row for each clause, with None where it has no object."""
-        items = list(map(quoted, self.problem.items)) if as_text else self.problem.items
-        for clauses, pairs in self._named(items):
-            for clause, pair in zip(clauses, pairs, strict=True):
-                x, y, *_ = *pair, None, None
-                yield x, y, ",".join(clause) if as_text else tuple(clause)
+        return chain.from_iterable(self._row_pieces(as_text))
+
+    def csv_pieces(self) -> Iterator[pd.DataFrame]:
+        """A frame for each piece of clauses, and one for the header if there is none."""
+        pieces = self._row_pieces(as_text=True)
+        for rows in chain([next(pieces, [])], pieces):
+            yield pd.DataFrame(rows, columns=self.headings(), dtype=object)
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each clause. The objects keep their labels, even beside a None."""
@@ -128,15 +152,22 @@ class DiscernibilityMatrix(LongResult):
         lengths[-1] = 0
         used = np.flatnonzero(lengths)
         # Each name is followed by a comma or by the closing bracket.
-        lengths[used] = [len(quoted(name)) + 1 for name in self.problem.named_pair(used.tolist())]
+        names = _all_quoted(self.problem.named_pair(used.tolist()))
+        lengths[used] = [len(name) + 1 for name in names]
         return len("(") + int((lengths[pairs[:, 0]] + lengths[pairs[:, 1]]).max(initial=1))
 
     def text_lines(self) -> Iterator[str]:
-        """A line for each clause, after its pair."""
-        widths = [self._widest_pair()]
-        for clauses, pairs in self._named(list(map(quoted, self.problem.items))):
-            for clause, pair in zip(clauses, pairs, strict=True):
-                yield padded((f"({joined(pair)})", ",".join(clause)), widths)
+        """A line for each clause, after its pair, and a piece of such lines at a time."""
+        width = self._widest_pair()
+        for clauses, pairs in self._named(_all_quoted(self.problem.items)):
+            named = self._spelled_pairs(pairs, _all_quoted)
+            openings = [f"({pair})" for pair in map(",".join, named)]
+            cells = zip(openings, map(",".join, clauses), strict=True)
+            yield "\n".join([f"{pair:{width}}  {clause}".rstrip() for pair, clause in cells])
+
+    def text_pieces(self) -> Iterator[str]:
+        """The text, in pieces of whole lines."""
+        return (lines + "\n" for lines in self.text_lines())
 
     def export_pieces(self, format: str, costs: Costs | None = None) -> Iterator[str]:
         """The text of `export`, in pieces of whole lines."""
@@ -162,6 +193,18 @@ class DiscernibilityMatrix(LongResult):
         kind = "full" if self.full else "simplified"
         why = f", since {self.reason}" if self.reason else ""
         return f"{clauses} in the {kind} matrix{why}; core: {joined(self.core) or '(none)'}"
+
+
+def _all_quoted(names: Names) -> list[str]:
+    """Each name `quoted`. Usually none needs quotes, which one look at them all tells."""
+    texts = strings(names)
+    together = "".join(texts)
+    return texts if quoted(together) == together else list(map(quoted, texts))
+
+
+def _as_objects(names: Sequence[Any]) -> Array:
+    """An array with a place for each name, even for one that is a tuple."""
+    return np.fromiter(names, object, len(names))
 
 
 def matrix(problem: Problem, *, full: bool = False) -> DiscernibilityMatrix:

@@ -40,7 +40,11 @@ def _csv_column(column: "pd.Series[Any]") -> Any:
     if pd.api.types.is_numeric_dtype(column):
         return column.array
     if column.dtype == object:
-        return [csv_text(value) for value in column]
+        if pd.api.types.infer_dtype(column) not in ("string", "integer", "empty"):
+            return [csv_text(value) for value in column]
+        texts = map(str, np.where(column.isna(), "", column.to_numpy()).tolist())
+        # No formula starts with a letter or a digit, which spares most cells a call.
+        return [text if text[:1].isalnum() or not text else formulas.escape(text) for text in texts]
     codes, values = pd.factorize(column, use_na_sentinel=False)
     return np.array([csv_text(value) for value in values], object).take(codes)
 
