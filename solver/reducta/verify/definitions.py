@@ -118,8 +118,7 @@ def by_granules(
     objects = len(attributes[0].codes)
     labels = np.zeros(objects, np.int64) if decisions is None else decisions
     distinct = _first_of_class(_classes([*(each.codes for each in attributes), labels], objects))
-    columns = len(items) == len(attributes) and not any(each.directed for each in attributes)
-    if columns and len(distinct) > max(_TALL, len(attributes)):
+    if len(items) == len(attributes) and suits_tall_granules(attributes, len(distinct)):
         return _by_tall_granules(attributes, decisions, preserve, chosen, distinct)
     sets = MatchSets(attributes, objects)
     deciding = MatchSets([Attribute(labels, int(labels.max()) + 1)], objects)
@@ -141,6 +140,11 @@ def by_granules(
         if None in witnesses:
             break
     return witnesses
+
+
+def suits_tall_granules(attributes: Sequence[Attribute], distinct: int) -> bool:
+    """Whether `TallGranules` can take these columns, and pays for so many distinct objects."""
+    return distinct > max(_TALL, len(attributes)) and not any(each.directed for each in attributes)
 
 
 def _by_tall_granules(

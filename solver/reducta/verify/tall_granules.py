@@ -81,6 +81,11 @@ class TallGranules:
             by_class = np.argsort(objects.decisions, kind="stable")
             self._objects = objects._replace(class_starts=starts, by_class=by_class)
 
+    @property
+    def conflicting(self) -> Array:
+        """Where the positive region is preserved, which objects lie outside it."""
+        return np.asarray(self._objects.allowed == FULL)
+
     def intruder(self, chosen: Sequence[int]) -> tuple[int, int] | None:
         """Some x, and a y that is in its granule under the chosen columns and may not be."""
         if not any(self._tells_apart(column) for column in np.setdiff1d(self._columns, chosen)):
