@@ -56,7 +56,7 @@ def as_if_tall(monkeypatch):
         "kinds.discernibility._LARGE_PAIR_WORDS": 0,
         "kinds.encoding._COMPACT_WORK": -1,
         "kinds.multigranulation._LARGE_OBJECTS": 0,
-        "cutting.confused_pairs.PIECE": 4,
+        "cutting.confused_pairs._MOST_PAIRS_UNSAMPLED": 4,
     }.items():
         monkeypatch.setattr(f"reducta_encodings.{name}", value)
 

@@ -32,7 +32,7 @@ def test_conflicts_and_losses(low, tables):
     for case in tables("positive-region"):
         table, conflicts = case.table(), case.conflicts(case.columns)
         assert table.conflicts.tolist() == conflicts.tolist()
-        assert losses(table.attributes, table.decision_column.attribute()) == [
+        assert losses(table.generalized_decision) == [
             case.conflicts(set(case.columns) - {each}).sum() - conflicts.sum()
             for each in case.columns
         ]

@@ -16,7 +16,7 @@ from reducta_encodings.relations.sieve import EVERY_PAIR, SPREAD
 from reducta_encodings.runtime.kernels import Array
 
 # Up to this many pairs are gone through as one piece, since a sample of them would save nothing.
-PIECE = 1 << 16
+_MOST_PAIRS_UNSAMPLED = 1 << 16
 # A spread of pairs is a fair sample if it gives this share of the most that it can.
 _FAIR_SHARE = 0.5
 
@@ -56,7 +56,7 @@ def confused_pairs(
         return objects
 
     # Where confused pairs abound, the first that are found would all be from one corner.
-    if pairs.everything.pairs > PIECE:
+    if pairs.everything.pairs > _MOST_PAIRS_UNSAMPLED:
         spread = confused(pairs.drawn, SPREAD, limit)
         if len(spread) >= _FAIR_SHARE * min(limit, DRAWN_FIRSTS):
             return spread, False

@@ -42,9 +42,13 @@ def decision_encoding(
             those in the positive region.
         repeats: Whether to keep repeated rows. They add nothing, except to a full matrix.
     """
-    generalized = GeneralizedDecision(attributes, decision, repeats=repeats)
+    return encoding_from(GeneralizedDecision(attributes, decision, repeats=repeats), preserve)
+
+
+def encoding_from(generalized: GeneralizedDecision, preserve: str) -> Discernibility:
+    """`decision_encoding`, with whatever the generalized decision has found already."""
     pairs, rows = generalized.pairs, generalized.rows
-    if preserve == "generalized-decision" and generalized.any_foreign():
+    if preserve == "generalized-decision" and generalized.conflicts().any():
         return Discernibility(pairs, rows, excuses=generalized)
     if preserve == "positive-region" and (conflicts := generalized.conflicts()).any():
         sides = np.where(conflicts, SECOND, BOTH).astype(np.uint8)

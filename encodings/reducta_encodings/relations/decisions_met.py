@@ -39,6 +39,7 @@ class GeneralizedDecision:
     Attributes:
         rows: The object that each row stands for: the first with its values and its decision.
         places: The row of each object.
+        decision: The decision of each row.
         pairs: The pairs of rows with different decisions.
     """
 
@@ -62,8 +63,8 @@ class GeneralizedDecision:
         if asked is not None:
             sides = np.full(len(self.rows), SECOND, np.uint8)
             sides[self.places[asked]] = BOTH
-        self.pairs = Pairs.of_rows(attributes, self.rows, decision.codes[self.rows], sides)
-        self._count = decision.count
+        self.decision = decision.take(self.rows)
+        self.pairs = Pairs.of_rows(attributes, self.rows, self.decision.codes, sides)
         self._mixed: Array = mixed[self.rows]
 
     @cached_property
@@ -75,9 +76,13 @@ class GeneralizedDecision:
         return ForeignDecisions(self.pairs, sides)
 
     def conflicts(self) -> Array:
-        """Which rows have a foreign decision."""
+        """Which rows have a foreign decision. They are sought only once."""
+        return self._conflicts.copy()
+
+    @cached_property
+    def _conflicts(self) -> Array:
         if all_transitive(self.pairs.attributes):
-            return self._mixed.copy()
+            return self._mixed
         every_item = range(len(self.pairs.attributes))
         conflicts: Array = self._mixed | self.conflicts_on(every_item, ~self._mixed)
         return conflicts
@@ -90,10 +95,6 @@ class GeneralizedDecision:
             conflicts[found.pairs[:, 0]] = True
         return conflicts
 
-    def any_foreign(self) -> bool:
-        """Whether some row has a foreign decision."""
-        return next(self.foreign.batches(), None) is not None
-
     def is_foreign(self, rows: Array, decisions: Array) -> Array:
         """For each row and the decision beside it, whether that is foreign and in the row's ∂."""
         return self.foreign.holds(rows, decisions)
@@ -104,7 +105,7 @@ class GeneralizedDecision:
         A ∂ of one decision has that decision's code as its number, and the others come after.
         """
         numbers = self.pairs.labels.copy()
-        known: dict[tuple[int, ...], int] = {(code,): code for code in range(self._count)}
+        known: dict[tuple[int, ...], int] = {(code,): code for code in range(self.decision.count)}
         rows, decisions = self.foreign.listed()
         starts = np.flatnonzero(np.diff(rows, prepend=-1)).tolist()
         for start, end in pairwise([*starts, len(rows)]):
@@ -116,7 +117,7 @@ class GeneralizedDecision:
 
     def bits(self) -> Array:
         """∂ of each row, as decision bits."""
-        met = own_bits(Attribute(self.pairs.labels, self._count))
+        met = own_bits(self.decision)
         for rows, decisions in self.foreign.batches():
             np.bitwise_or.at(met, (decisions >> 3, rows), (1 << (decisions & 7)).astype(np.uint8))
         return met
@@ -140,27 +141,33 @@ def conflicting(attributes: Sequence[Attribute], decision: Attribute) -> Array:
     return generalized.conflicts().take(generalized.places)
 
 
-def losses(attributes: Sequence[Attribute], decision: Attribute) -> list[int]:
+def losses(generalized: GeneralizedDecision) -> list[int]:
     """For each attribute, how many objects leave the positive region without it.
 
     It works by halves: objects that stay positive without a whole range of attributes stay so
     without any one of them, and need not be looked at again within that range.
     """
+    attributes = generalized.pairs.attributes
     if not all_transitive(attributes):
-        return _losses_by_pairs(GeneralizedDecision(attributes, decision))
-    always = int(conflicting(attributes, decision).sum())
+        return _losses_by_pairs(generalized)
+    # A row stands for all the objects that repeat it.
+    repeats = np.bincount(generalized.places)
+    always = int(repeats[generalized.conflicts()].sum())
     lost = [0] * len(attributes)
-    waiting = [(0, len(attributes), attributes, decision)]
+    waiting = [(0, len(attributes), attributes, generalized.decision, repeats)]
     while waiting:
-        start, end, columns, decided = waiting.pop()
+        start, end, columns, decided, repeats = waiting.pop()
         rows = np.flatnonzero(conflicting([*columns[:start], *columns[end:]], decided))
+        leaving = int(repeats[rows].sum()) - always
         if end - start == 1:
-            lost[start] = len(rows) - always
-        elif len(rows) > always:
+            lost[start] = leaving
+        elif leaving:
             if len(rows) < len(decided.codes) // 2:  # Copying pays only if it halves the rows.
-                columns, decided = [each.take(rows) for each in columns], decided.take(rows)
+                columns = [each.take(rows) for each in columns]
+                decided, repeats = decided.take(rows), repeats[rows]
             middle = (start + end) // 2
-            waiting += [(start, middle, columns, decided), (middle, end, columns, decided)]
+            waiting.append((start, middle, columns, decided, repeats))
+            waiting.append((middle, end, columns, decided, repeats))
     return lost
 
 

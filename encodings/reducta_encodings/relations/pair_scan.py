@@ -241,10 +241,6 @@ class Pairs:
                     waste *= narrower.pairs / run.pairs
                 waiting.append((narrower.pieces(piece), done + 1, waste))
 
-    def finest_first(self) -> list[int]:
-        """The items, with those that have most values, and so narrow the most, first."""
-        return sorted(range(len(self.attributes)), key=lambda item: -self.attributes[item].count)
-
     def matching(self) -> Iterator[Array]:
         """Batches of the pairs (x, y) that match on every attribute. (y, x) is another pair."""
         every_item = range(len(self.attributes))

@@ -113,7 +113,7 @@ class TableInfo(Info):
     def columns(self) -> list[dict[str, Any]]:
         """The facts about each column. `loss` is the fall in γ when it alone is dropped."""
         table, decision = self.problem, self.problem.decision_column
-        lost = losses(table.attributes, decision.attribute()) if decision else []
+        lost = losses(table.generalized_decision) if decision else []
         missing = table.missing_cells()
         return [
             {

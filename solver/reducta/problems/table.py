@@ -24,9 +24,9 @@ from reducta.verify import definitions
 from reducta_encodings.approximations.granulation import Granulation, Targets
 from reducta_encodings.kinds.discernibility import Discernibility
 from reducta_encodings.kinds.encoding import Encoding
-from reducta_encodings.kinds.table import decision_encoding, information_encoding
+from reducta_encodings.kinds.table import decision_encoding, encoding_from, information_encoding
 from reducta_encodings.relations.attributes import Attribute, all_transitive
-from reducta_encodings.relations.decisions_met import conflicting
+from reducta_encodings.relations.decisions_met import GeneralizedDecision
 from reducta_encodings.runtime.errors import InputError
 from reducta_encodings.runtime.kernels import Array
 from reducta_encodings.sets.matrix import Matrix
@@ -192,8 +192,16 @@ class Table(Problem):
     def _discernibility(self, repeats: bool) -> Discernibility:
         if self.decision_column is None:
             return information_encoding(self.attributes, len(self.objects), repeats)
-        decision = self.decision_column.attribute()
-        return decision_encoding(self.attributes, decision, self.preserve, repeats)
+        if repeats:
+            decision = self.decision_column.attribute()
+            return decision_encoding(self.attributes, decision, self.preserve, repeats)
+        return encoding_from(self.generalized_decision, self.preserve)
+
+    @cached_property
+    def generalized_decision(self) -> GeneralizedDecision:
+        """The decisions that each row meets. It is kept, so that conflicts are sought only once."""
+        decision = self.require_decision("a positive region")
+        return GeneralizedDecision(self.attributes, decision.attribute())
 
     def witnesses(self, chosen: Sequence[int]) -> definitions.Witnesses:
         """From the classes of equal rows or, under another match rule, from each row's granule."""
@@ -212,7 +220,8 @@ class Table(Problem):
     @cached_property
     def conflicts(self) -> Array:
         """Which objects lie outside the positive region, as Booleans."""
-        return conflicting(self.attributes, self.require_decision("a positive region").attribute())
+        generalized = self.generalized_decision
+        return generalized.conflicts().take(generalized.places)
 
     @property
     def dependency(self) -> float | None:
