@@ -38,6 +38,18 @@ def test_conflicts_and_losses(low, tables):
         ]
 
 
+@pytest.mark.parametrize("preserve", [None, "positive-region"])
+def test_a_check_counts_the_loss_without_a_pass_for_each_row(preserve, low, tables, monkeypatch):
+    for case in tables(preserve):
+        table, chosen = case.table(), case.some_columns()
+        if preserve is None:
+            case.decisions = np.arange(case.rows)
+        with monkeypatch.context() as patch:
+            patch.setattr("reducta.verify.losses.suits_tall_granules", lambda *_: True)
+            patch.delattr("reducta.verify.losses.MatchSets")
+            assert reducta.check_items(table, chosen).loss == case.conflicts(chosen).sum()
+
+
 def test_the_decisions_that_each_granule_meets(low, tables):
     for case in tables("generalized-decision"):
         table = case.table()

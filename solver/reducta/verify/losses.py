@@ -5,6 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from reducta.verify.definitions import suits_tall_granules
+from reducta.verify.tall_granules import TallGranules
 from reducta_encodings.relations.attributes import Attribute, all_transitive
 from reducta_encodings.relations.match_sets import MatchSets
 from reducta_encodings.runtime.kernels import Array
@@ -35,9 +37,13 @@ def rivalled(attributes: Sequence[Attribute], labels: Attribute) -> Array:
     if all_transitive(attributes):
         kinds = pd.Series(labels.codes).groupby(_granules(attributes, rows)).transform("nunique")
         return np.asarray(kinds > 1)
-    sets, labelled = MatchSets(attributes, rows), MatchSets([labels], rows)
     alike = _granules([*attributes, labels], rows)
     firsts = np.unique(alike, return_index=True)[1]
+    if suits_tall_granules(attributes, len(firsts)):
+        distinct = [each.take(firsts) for each in attributes]
+        granules = TallGranules(distinct, labels.codes[firsts], "positive-region")
+        return granules.conflicting.take(alike)
+    sets, labelled = MatchSets(attributes, rows), MatchSets([labels], rows)
     lost = np.zeros(len(firsts), np.bool_)
     for done, row in enumerate(firsts):
         poll(Progress("Checking objects", share=done / len(firsts)))
