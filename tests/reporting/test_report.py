@@ -265,8 +265,8 @@ def test_witnesses_are_right_where_rows_share_names_or_are_left_out(monkeypatch)
         ["same"] * 4,
     )
     assert witness_rows(reducta.report(reducta.Table(frame, "d")).html) == [
-        ["Row same same", "a [p] [q]", "b r r", "d no yes"],
-        ["Row same same", "a q q", "b [r] [(empty)]", "d yes no"],
+        ["Row same #1 same #2", "a [p] [q]", "b r r", "d no yes"],
+        ["Row same #2 same #3", "a q q", "b [r] [(empty)]", "d yes no"],
     ]
 
 

@@ -17,7 +17,7 @@ from reducta.data.column import Column
 from reducta.data.preparation import prepare
 from reducta.data.schema import Schema
 from reducta.problems.descriptions import TableInfo
-from reducta.problems.indistinct import Indistinct
+from reducta.problems.indistinct import Indistinct, told_by_place
 from reducta.problems.problem import Bounds, Problem, in_order_of
 from reducta.problems.table_summary import summary_of, summary_of_values
 from reducta.verify import definitions
@@ -283,6 +283,19 @@ class Table(Problem):
         return f"give {option('as_is', True)} if it was made with that or by release 0.1, or else "
 
     # Names and positions.
+
+    def named_pair(self, pair: Iterable[int]) -> tuple[Hashable, ...]:
+        """The objects' names. One that several rows have is given its place, as in `Cox #4`."""
+        return tuple(self._distinct_names[x] for x in pair if x >= 0)
+
+    @cached_property
+    def _distinct_names(self) -> Sequence[Hashable]:
+        names: list[Hashable] = self.objects.tolist()
+        if not self.objects.is_unique:
+            places = np.flatnonzero(self.objects.duplicated(keep=False))
+            for place, name in zip(places, told_by_place(self.objects, places), strict=True):
+                names[place] = name
+        return names
 
     def find_items(self, names: Selection, option: str) -> list[int]:
         """The positions of these columns. Naming the decision gets a message of its own."""
