@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 import reducta
+from reducta.io.writers import solver_files
 from reducta.io.writers.pieces import write_result
-from reducta.results import base
 from reducta.results.base import joined, strings
 
 
@@ -24,7 +24,7 @@ def problems():
 
 @pytest.mark.parametrize("piece", [1, 7, 20_000])
 def test_every_format_has_the_clauses_and_their_pairs(piece, both_stores, monkeypatch):
-    monkeypatch.setattr(base, "NAMES_PER_PIECE", piece)
+    monkeypatch.setattr(solver_files, "NAMES_PER_PIECE", piece)
     for found in map(reducta.matrix, problems()):
         entries = list(zip(found.pairs, found.clauses, strict=True))
         width = max((len(joined(pair)) + 2 for pair in found.pairs), default=0)
@@ -36,6 +36,14 @@ def test_every_format_has_the_clauses_and_their_pairs(piece, both_stores, monkey
         written = pd.concat(found.csv_pieces())
         assert written.to_numpy().tolist() == [[x, y, joined(clause)] for x, y, clause in rows]
         assert found.to_dict()["pairs"] == list(map(strings, found.pairs))
+
+
+def test_one_long_clause_does_not_shorten_the_other_pieces(as_if_sparse, monkeypatch):
+    monkeypatch.setattr(solver_files, "NAMES_PER_PIECE", 300)
+    clauses = [[2 * place, 2 * place + 1] for place in range(500)] + [list(range(1000, 1400))]
+    found = reducta.matrix(reducta.Clauses(clauses))
+    assert sorted(piece.count("\n") for piece in found.text_pieces()) == [1, *[100] * 5]
+    assert sorted(map(len, found.csv_pieces())) == [1, *[100] * 5]
 
 
 def test_csv_has_no_formula_and_leaves_a_missing_object_blank():

@@ -13,7 +13,7 @@ from pysat.formula import CNF, WCNF
 import reducta
 from helpers import DATA, clause_file, cli, cli_json, written
 from reducta.cli import streams
-from reducta.io.writers import lines, pieces
+from reducta.io.writers import lines, pieces, solver_files
 from reducta.learning.local_reducts import LocalReducts
 from reducta.problems import object_sets
 from reducta.results import base as results
@@ -59,7 +59,7 @@ def files(tmp_path, monkeypatch):
 @pytest.fixture
 def tiny_pieces(monkeypatch):
     """Send small results down the paths meant for huge ones."""
-    for module in (results, object_sets, pieces):
+    for module in (results, object_sets, pieces, solver_files):
         monkeypatch.setattr(module, "NAMES_PER_PIECE", 3)
     monkeypatch.setattr(pieces, "_LONG_CELL", 5)
     monkeypatch.setattr(lines, "_BUFFER_BYTES", 1)

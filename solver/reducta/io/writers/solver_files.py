@@ -9,8 +9,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import chain, islice
 
+import numpy as np
+
 from reducta.common.names import one_of
-from reducta.results.base import in_pieces
+from reducta.results.base import NAMES_PER_PIECE, in_pieces
 from reducta_encodings.sets.store import ClauseStore
 
 FORMATS = ("dimacs", "wcnf", "lp")
@@ -59,19 +61,32 @@ def _legend(names: Sequence[str]) -> Iterator[str]:
     return (f"{number} {json.dumps(name)}" for number, name in enumerate(names, 1))
 
 
+def rows_in_pieces(clauses: ClauseStore) -> Iterator[slice]:
+    """Runs of clauses that each weigh about a piece, so that one long clause shortens no other."""
+    # The one more is for the rest of a clause's line.
+    ends = np.cumsum(clauses.sizes + _words_each(clauses) + 1)
+    start = done = 0
+    while start < len(ends):
+        end = max(start + 1, int(np.searchsorted(ends, done + NAMES_PER_PIECE, "right")))
+        yield slice(start, end)
+        start, done = end, ends[end - 1]
+
+
 def members_in_pieces(
     clauses: ClauseStore, first: int = 0
 ) -> Iterator[tuple[slice, list[list[int]]]]:
     """For a few rows at a time: which they are, and their members, numbered from `first`."""
-    for rows in in_pieces(range(len(clauses)), longest(clauses)):
-        some = slice(rows[0], rows[-1] + 1)
-        yield some, clauses.rows(some).lists.as_python(first)
+    for rows in rows_in_pieces(clauses):
+        yield rows, clauses.rows(rows).lists.as_python(first)
 
 
 def longest(clauses: ClauseStore) -> int:
     """The weight of the heaviest clause: its members, and the words to look through for them."""
-    words = 0 if clauses.sparse else clauses.words.shape[1]
-    return max(1, int(clauses.sizes.max(initial=0)) + words)
+    return max(1, int(clauses.sizes.max(initial=0)) + _words_each(clauses))
+
+
+def _words_each(clauses: ClauseStore) -> int:
+    return 0 if clauses.sparse else int(clauses.words.shape[1])
 
 
 def _cnf(clauses: ClauseStore, opening: str) -> Iterator[str]:
