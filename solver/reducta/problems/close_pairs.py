@@ -19,7 +19,6 @@ import pandas as pd
 from reducta.common.names import counted
 from reducta.problems.indistinct import told_by_place
 from reducta_encodings.kinds.redundant_pairs import differing_on_each
-from reducta_encodings.relations.decisions_met import GeneralizedDecision
 from reducta_encodings.relations.pair_scan import Pairs
 from reducta_encodings.runtime.kernels import Array
 from reducta_encodings.sets import bitsets
@@ -184,7 +183,7 @@ def _must_differ(table: "Table") -> Callable[[Array], Array]:
         return lambda pairs: np.ones(len(pairs), np.bool_)
     if table.preserve == "positive-region":
         return lambda pairs: ~(table.conflicts[pairs[:, 0]] & table.conflicts[pairs[:, 1]])
-    met = GeneralizedDecision(table.attributes, decision.attribute())
+    met = table.generalized_decision
 
     def excused(xs: Array, ys: Array) -> Array:
         return met.is_foreign(met.places[xs], decision.codes[ys].astype(np.int32))
