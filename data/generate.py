@@ -73,3 +73,7 @@ if __name__ == "__main__":
         "test,cost\n" + "".join(f"{name},{cost}\n" for name, cost in COSTS.items())
     )
     genotypes(random.Random(1)).to_csv(HERE / "genotypes.csv", index_label="marker")
+    chance = random.Random(0)
+    levels = [chance.choices(["low", "mid", "high"], [1, 3, 1], k=120) for _ in range(40)]
+    genes = pd.DataFrame(levels, columns=[f"g{number}" for number in range(1, 121)])
+    genes.assign(tumour=["no", "yes"] * 20).to_csv(HERE / "genes.csv", index=False)
