@@ -98,7 +98,14 @@ def minimum_of(question: Question, engine: str, workers: Workers) -> Minimum:
     if direct:
         best = cheapest_within(*direct, workers)
     else:
-        best = find_minimum(encoding, question.costs, question.room, engine, workers)
+        best = find_minimum(
+            encoding,
+            question.costs,
+            question.room,
+            engine,
+            workers,
+            priced=lambda total: plain(total * question.unit),
+        )
     if best.status is Status.NO:
         return Minimum(question, Status.NO, reason=question.why_too_large(), engine=best.engine)
     bound = best.lower * question.unit

@@ -63,6 +63,10 @@ class ListingMinima(NamedTuple):
     weighted: bool
 
 
+class ListingWithoutMatrix(NamedTuple):
+    """List within a limit where the clauses are too many to build, and are learned on the way."""
+
+
 class Auditing(NamedTuple):
     """Look for a reduct beyond the known ones, which the lister gets in `Part.known`."""
 
@@ -98,7 +102,14 @@ class Confirming(NamedTuple):
 
 
 # Tasks that always get an engine, and tasks that have another way to go on if they get None.
-Task = Listing | ListingMinima | Auditing | MinimizingComponent | MinimizingWithoutMatrix
+Task = (
+    Listing
+    | ListingMinima
+    | ListingWithoutMatrix
+    | Auditing
+    | MinimizingComponent
+    | MinimizingWithoutMatrix
+)
 OptionalTask = Minimizing | Learning | Confirming
 
 
@@ -126,6 +137,9 @@ def choose(requested: str, task: Task | OptionalTask) -> Engine | None:
                 return engine
             # A prover that cannot list would solve anew for each reduct.
             return SEARCH if weighted else SAT
+        case ListingWithoutMatrix():
+            # A matrix that is too large to build is dense, which suits the search.
+            return named or SEARCH
         case Auditing():
             # Only SAT can block the known reducts, and need not find them all again.
             return named or SAT

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from reducta.engines.assistance import Assistant
 from reducta.engines.incumbent import Incumbent
 from reducta.engines.parallel.schedule import LISTING_EFFORT, Job, Schedule
@@ -31,13 +29,8 @@ class _Filtered:
         return self._lister.clauses
 
     def run(self, parts: list[Part], effort: float) -> Iterator[Array]:
-        limits = self.limits
         for found in self._lister.run(parts, effort):
-            wanted = np.ones(len(found), np.bool_)
-            if limits.max_size is not None:
-                wanted &= bitsets.sizes(found) <= limits.max_size
-            if limits.costs is not None:
-                wanted &= bitsets.unpack(found, self.items) @ limits.costs <= limits.budget
+            wanted = self.limits.admit(found)
             if wanted.any():
                 yield found[wanted]
 

@@ -116,8 +116,7 @@ class Running:
     ) -> Enumeration | None:
         """An enumeration by the loss or by learned clauses; None if the matrix is better."""
         encoding, whole = question.encoding(), question.problem.encoding
-        # A matrix that is too large to build is dense, which suits the search.
-        engine = registry.find(self.engine) or registry.SEARCH
+        engine = policy.choose(self.engine, policy.ListingWithoutMatrix())
         if engine.lister is None or not without_matrix.needs_no_matrix(whole):
             return None
         if whole.found_core is None:
