@@ -96,6 +96,26 @@ def test_unusable_options(options):
         reducta.sample_reducts(PARTS, **options)
 
 
+def test_a_sample_too_large_to_hold_is_refused():
+    assert sample(PARTS, 10**11).all_of_them
+    with pytest.raises(InputError, match="at most 5,000,000"):
+        sample(Clauses(ring(100)), 10**11)
+
+
+@pytest.mark.parametrize("demand", [{"error": 0.2}, {"redundancy": 2}])
+def test_every_result_repeats_what_was_demanded(demand):
+    problem = Clauses(random_clauses(0, 8, 10, (3, 5)))
+    listed = reducta.all_reducts(problem, **demand)
+    every = as_sets(listed)
+    drawn = sample(problem, 10_000, **demand)
+    counts = [reducta.count_reducts(problem, estimate=each, **demand) for each in (False, True)]
+    assert (as_sets(drawn), counts[0].count, counts[1].estimate) == (every, len(every), len(every))
+    terms = drawn.question.problem.terms()
+    assert terms.words
+    assert all(terms.words in result.summary() for result in (listed, drawn, *counts))
+    assert all(terms.facts.items() <= result.to_dict().items() for result in (drawn, *counts))
+
+
 def test_on_the_command_line(tmp_path):
     file = clause_file(tmp_path, ring(30))
     found = cli_json("sample", file, "--limit", 4)

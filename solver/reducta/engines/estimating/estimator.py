@@ -132,8 +132,9 @@ class Estimator:
     def _looked_at(self, margin: float) -> dict[Survey, float | None]:
         """As `_growths`. It also notes the progress, which is inverse to the variance."""
         spread = self.spread()
-        if reached := spread.margin:
-            self._total, self._share = spread.total, min(1.0, (margin / reached) ** 2)
+        self._total = self._share = None
+        if (reached := spread.margin) and reached > margin:
+            self._total, self._share = spread.total, (margin / reached) ** 2
         return _growths(spread, margin)
 
     def _open(self, before_refusing: float) -> Iterator[None]:
