@@ -7,20 +7,16 @@ with Russian roulette, as in Prellberg and Krawczyk's flat-histogram PERM. A chi
 with chance p has its weight divided by p, so the mean is right however the chances are set.
 
 A node's kind is its *stratum*: about how many unmet clauses and candidates it has, and its room.
-The steps themselves are those of `mmcs`. Weights are held as logarithms, since a count may pass
-the range of a float. docs/search.md has more.
+The steps themselves are those of `mmcs`, and `trail` keeps what is found. docs/search.md has more.
 """
 
 import math
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from reducta.engines.dense.minimality import keep_minimal
 from reducta.engines.dense.mmcs import (
     child_fits,
     choose_branch,
-    emit_completions,
     list_lengths,
     open_child,
     take_step,
@@ -29,11 +25,9 @@ from reducta.engines.dense.pruning import out_of_reach, pay
 from reducta.engines.dense.stack import (
     BRANCH,
     CANDIDATES,
-    CHOSEN,
     FORCED,
     ROOM,
     ROOT,
-    SCRATCH,
     STEP,
     UNMET_END,
     Rules,
@@ -43,6 +37,20 @@ from reducta.engines.dense.stack import (
     number_of,
     overlap,
     place_of,
+)
+from reducta.engines.dense.trail import (
+    BELOW,
+    NOTHING,
+    RATE,
+    STRATUM,
+    TICKET,
+    WEIGHT,
+    Trail,
+    collect,
+    collect_completions,
+    log_sum,
+    log_ways,
+    uniform,
 )
 from reducta_encodings.runtime.kernels import (
     ONE,
@@ -54,17 +62,6 @@ from reducta_encodings.runtime.kernels import (
     lowest_bit,
     word_count,
 )
-
-# The logarithm of zero.
-NOTHING = -math.inf
-
-# The numbers of a level in `Trail.levels`.
-WEIGHT = 0  # the log of how many nodes this one stands for
-RATE = 1  # the chance to try a child, for each unit of its promise
-TICKET = 2  # the chances add up here, and a child is tried each time that they pass 1
-BELOW = 3  # the log of the weight of the reducts that were found under it
-STRATUM = 4
-FIELDS = 5
 
 # Among nodes with as many unmet clauses, the candidates and the room vary little. So their bands
 # are taken modulo these numbers, which keeps the tables small.
@@ -78,10 +75,6 @@ LOOKED_AT = 128
 _WORTH_A_LOOK = 8
 # No node tries more children than this on average, which bounds the harm of a poor guide.
 _LOG_MOST_CHILDREN = math.log(64)
-
-# A linear congruential generator with Knuth's constants. Only its top bits are used.
-_MULTIPLIER, _INCREMENT = np.uint64(6364136223846793005), np.uint64(1442695040888963407)
-_DROPPED_BITS, _UNIT = np.uint64(11), 2.0**-53
 
 
 class Strata(NamedTuple):
@@ -106,68 +99,6 @@ class Strata(NamedTuple):
     tries: Array
     arrived: Array
     yielded: Array
-
-
-class Trail(NamedTuple):
-    """The memory of a batch of probes, beside its `Stack`.
-
-    Attributes:
-        copies: How many twins each item stands for, as floats.
-        everything: The bitset of all the items.
-        random: The one word of the generator's state.
-        levels: A row of FIELDS numbers for each level.
-        promise: For each level and each item of its branch, a guess at the child's size.
-        weights: For each probe, the log of the weight of its reducts. NOTHING at first.
-        drawn: For each probe, a few of its reducts, each drawn in proportion to its weight.
-    """
-
-    copies: Array
-    everything: Array
-    random: Array
-    levels: Array
-    promise: Array
-    weights: Array
-    drawn: Array
-
-
-@kernel
-def _uniform(trail: Trail) -> float:
-    """A random number from 0 up to 1."""
-    trail.random[0] = trail.random[0] * _MULTIPLIER + _INCREMENT
-    return float(trail.random[0] >> _DROPPED_BITS) * _UNIT
-
-
-@kernel
-def _log_sum(first: float, second: float) -> float:
-    """The log of the sum of two numbers, from their logs."""
-    low, high = min(first, second), max(first, second)
-    return high if low == NOTHING else high + math.log(1.0 + math.exp(low - high))
-
-
-@kernel
-def _copies_in(stack: Stack, trail: Trail, start: int, words: int) -> float:
-    """How many original items the bitset at `Stack.sets[start]` stands for."""
-    total = 0.0
-    for word in range(words):
-        rest = stack.sets[at(start + word)]
-        while rest:
-            total += trail.copies[at(word * 64 + lowest_bit(rest))]
-            rest &= rest - ONE
-    return total
-
-
-@kernel
-def _log_ways(stack: Stack, trail: Trail, start: int, words: int) -> float:
-    """The log of the ways to choose one twin for each item of the bitset at `Stack.sets[start]`."""
-    total = 0.0
-    for word in range(words):
-        rest = stack.sets[at(start + word)]
-        while rest:
-            copies = trail.copies[at(word * 64 + lowest_bit(rest))]
-            if copies > 1:
-                total += math.log(copies)
-            rest &= rest - ONE
-    return total
 
 
 @kernel
@@ -228,17 +159,17 @@ def _arrive(stack: Stack, trail: Trail, strata: Strata, level: int, done: int, w
     stratum = stratum * strata.rooms + number_of(stack, level, ROOM) % strata.rooms
     node[at(level), STRATUM] = stratum
     weight = node[at(level), WEIGHT]
-    strata.arrived[at(stratum)] = arrived = _log_sum(strata.arrived[at(stratum)], weight)
-    usual = _log_sum(strata.before[at(stratum)], arrived) - math.log(strata.probes + done + 1)
+    strata.arrived[at(stratum)] = arrived = log_sum(strata.arrived[at(stratum)], weight)
+    usual = log_sum(strata.before[at(stratum)], arrived) - math.log(strata.probes + done + 1)
     log_children = min(_LOG_MOST_CHILDREN, weight - usual + strata.tries[at(stratum)])
     children = math.exp(log_children)
     if children < 1:
-        if _uniform(trail) >= children:
+        if uniform(trail) >= children:
             for word in range(words):
                 stack.sets[at(place_of(level, BRANCH, words) + word)] = ZERO
             return 0
         node[at(level), WEIGHT], children = weight - log_children, 1.0
-    node[at(level), RATE], node[at(level), TICKET] = children, _uniform(trail)
+    node[at(level), RATE], node[at(level), TICKET] = children, uniform(trail)
     return _weigh_children(stack, trail, strata, level, words)
 
 
@@ -275,58 +206,10 @@ def _leave(stack: Stack, trail: Trail, strata: Strata, level: int) -> None:
     node = trail.levels
     below = node[at(level), BELOW]
     if below != NOTHING:
-        node[at(level - 1), BELOW] = _log_sum(node[at(level - 1), BELOW], below)
+        node[at(level - 1), BELOW] = log_sum(node[at(level - 1), BELOW], below)
         if not number_of(stack, level, FORCED):
             stratum = int(node[at(level), STRATUM])
-            strata.yielded[at(stratum)] = _log_sum(strata.yielded[at(stratum)], below)
-
-
-@kernel
-def _item_at(stack: Stack, trail: Trail, start: int, place: float, words: int) -> int:
-    """The item of a bitset at which its copies, counted from the lowest, pass `place`."""
-    item = 0
-    for word in range(words):
-        rest = stack.sets[at(start + word)]
-        while rest and place >= 0:
-            item = word * 64 + lowest_bit(rest)
-            place -= trail.copies[at(item)]
-            rest &= rest - ONE
-    return item
-
-
-@kernel
-def _collect(stack: Stack, trail: Trail, level: int, done: int, ways: float, words: int) -> None:
-    """Add a level's reducts to the probe's weight, and let them take their part of its draws.
-
-    The reducts are CHOSEN with each item of SCRATCH, which stand for so many `ways`. With 0 ways,
-    CHOSEN is itself the reduct.
-    """
-    node = trail.levels
-    weight = node[at(level), WEIGHT] + math.log(max(1.0, ways))
-    node[at(level - 1), BELOW] = _log_sum(node[at(level - 1), BELOW], weight)
-    trail.weights[at(done)] = _log_sum(trail.weights[at(done)], weight)
-    part = math.exp(weight - trail.weights[at(done)])
-    for draw in range(trail.drawn.shape[1]):
-        if _uniform(trail) < part:
-            for word in range(words):
-                chosen = stack.sets[at(place_of(level, CHOSEN, words) + word)]
-                trail.drawn[at(done), draw, word] = chosen
-            if ways:
-                last = place_of(level, SCRATCH, words)
-                item = _item_at(stack, trail, last, _uniform(trail) * ways, words)
-                trail.drawn[at(done), draw, at(item >> 6)] |= bit(item)
-
-
-@kernel
-def _collect_completions(stack: Stack, trail: Trail, level: int, done: int, words: int) -> None:
-    """Collect every reduct that one more item gives, and drop those items from the candidates."""
-    sets = stack.sets
-    candidates, last = place_of(level, CANDIDATES, words), place_of(level, SCRATCH, words)
-    copy_set(sets, last, sets, candidates, words)
-    if emit_completions(stack, level, 0, words):
-        for word in range(words):
-            sets[at(last + word)] &= ~sets[at(candidates + word)]
-        _collect(stack, trail, level, done, _copies_in(stack, trail, last, words), words)
+            strata.yielded[at(stratum)] = log_sum(strata.yielded[at(stratum)], below)
 
 
 @kernel
@@ -384,14 +267,14 @@ def probe(
         filter_both(stack, child, words)
         if not keep_minimal(stack, child, words):
             continue
-        ways = _log_ways(stack, trail, place_of(level, STEP, words), words)
+        ways = log_ways(stack, trail, place_of(level, STEP, words), words)
         node[at(child), WEIGHT] = node[at(level), WEIGHT] + ways - math.log(chance)
         node[at(child), BELOW] = NOTHING
         unmet, _ = list_lengths(stack, child)
         if not unmet:
-            _collect(stack, trail, child, done, 0.0, words)
+            collect(stack, trail, child, done, 0.0, words)
             continue
-        _collect_completions(stack, trail, child, done, words)
+        collect_completions(stack, trail, child, done, words)
 
         room = number_of(stack, child, ROOM)
         if rules.bounded and (room < 2 or out_of_reach(stack, child, rules, words)):

@@ -12,16 +12,14 @@ import numpy as np
 from reducta.engines.dense import stack as layout
 from reducta.engines.dense.probe import (
     CANDIDATE_BANDS,
-    FIELDS,
     LOOKED_AT,
-    NOTHING,
     ROOM_BANDS,
     STEP_EFFORT,
     Strata,
-    Trail,
     probe,
 )
 from reducta.engines.dense.search import Search, padded_words
+from reducta.engines.dense.trail import FIELDS, NOTHING, Trail
 from reducta.engines.parts import Limits
 from reducta_encodings.runtime.kernels import Array, sized, width_of
 from reducta_encodings.runtime.watch import poll
