@@ -91,6 +91,7 @@ def test_the_sections_come_in_the_order_that_a_reader_needs(clinic):
         "The answer",
         "Does it hold on new rows?",
         "Accuracy by size",
+        "What fewer columns lose",
         "Costs and savings",
         "Rules from the answer",
         "Why each is needed",

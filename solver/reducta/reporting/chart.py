@@ -5,22 +5,14 @@ its labels keep their size.
 """
 
 import math
-from itertools import count, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
+from reducta.reporting.axes import Dot, ticks
 from reducta.reporting.findings import Findings
 
-# This many steps along an axis leave room for their labels on a phone.
-_MOST_STEPS = 8
 # The accuracy axis starts and ends at a multiple of this many points.
 _POINTS = 10
-
-
-class Dot(NamedTuple):
-    """A place in the plot, from its left and from its top."""
-
-    x: float
-    y: float
 
 
 class Chart(NamedTuple):
@@ -45,14 +37,6 @@ class Chart(NamedTuple):
     baseline: float | None
 
 
-def _ticks(low: int, high: int, unit: int) -> range:
-    """Round numbers, in multiples of `unit`, that reach from `low` to `high` in a few steps."""
-    steps = (unit * digit * 10**power for power in count() for digit in (1, 2, 5))
-    step = next(step for step in steps if step * _MOST_STEPS >= high - low)
-    first = low // step * step
-    return range(first, max(high, first + step) + step, step)
-
-
 def chart_of(found: Findings) -> Chart | None:
     """The chart, or None if there is no curve."""
     selected, validation = found.selected, found.validation
@@ -66,9 +50,9 @@ def chart_of(found: Findings) -> Chart | None:
         own = len(found.reduct), held_out.accuracy
     marked = [*points, own] if own else points
     heights = [accuracy for _, accuracy in marked] + ([held_out.baseline] if held_out else [])
-    across = _ticks(0, max(size for size, _ in marked), 1)
+    across = ticks(0, max(size for size, _ in marked), 1)
     lowest = min(math.floor(100 * min(heights)), 100 - _POINTS)
-    up = _ticks(lowest, math.ceil(100 * max(heights)), _POINTS)
+    up = ticks(lowest, math.ceil(100 * max(heights)), _POINTS)
 
     def x(size: int) -> float:
         return round(100 * size / across[-1], 2)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from reducta.api.count import Count
 from reducta.api.count_reducts import count_reducts
+from reducta.api.frontier import Frontier
 from reducta.api.heuristic import heuristic_of
 from reducta.api.minimum_reduct import Minimum, minimum_of
 from reducta.api.minimum_reducts import minimum_reducts
@@ -20,6 +21,7 @@ from reducta.learning.validation import Validation, labels_of
 from reducta.problems.problem import Problem
 from reducta.problems.table import Table
 from reducta.questions.question import Question
+from reducta.reporting.frontier_chart import frontier_for, has_frontier
 from reducta.reporting.witnesses import Reasons, reasons_for
 from reducta_encodings.runtime.errors import InputError, Stopped
 from reducta_encodings.runtime.watch import Watch, seconds_left
@@ -36,6 +38,7 @@ _SHARES = {
     "chart": 0.8,
     "columns": 0.3,
     "rules": 0.6,
+    "frontier": 0.2,
     "core": 0.5,
     "best": 0.35,
     "count": 0.8,
@@ -71,6 +74,7 @@ class Findings:
     selected: Selected | None = None
     columns: list[dict[str, Any]] | None = None
     rules: Rules | None = None
+    frontier: Frontier | None = None
     core: dict[Hashable, str] | None = None
     best: Best | None = None
     count: Count | None = None
@@ -118,6 +122,8 @@ def gather(
         found.rules = found.attempt(
             "rules", lambda: rules(problem, items=list(reduct), overlap=1, seed=seed)
         )
+    if has_frontier(problem):
+        found.frontier = found.attempt("frontier", lambda: frontier_for(question, threads))
     found.core = found.attempt("core", lambda: _core(problem))
     if found.core is None:  # The matrix was not built in time, and the rest depends on it.
         found.partial.append("count")

@@ -14,6 +14,7 @@ from reducta.reporting.chart import chart_of
 from reducta.reporting.comparison import compared
 from reducta.reporting.figures import SHOWN, number, percent
 from reducta.reporting.findings import Findings
+from reducta.reporting.frontier_chart import frontier_chart_of
 from reducta.reporting.order import Drawing
 from reducta.reporting.savings import savings_of
 
@@ -61,6 +62,7 @@ def render(found: Findings, notes: list[str], summary: str, drawing: Drawing | N
         drawing=drawing,
         comparison=compared(found),
         chart=chart_of(found),
+        frontier_chart=frontier_chart_of(found.frontier),
         savings=None if found.reduct is None else savings_of(question, found.reduct),
         strongest=_strongest(found.rules or ()),
         shown=SHOWN,
