@@ -10,7 +10,7 @@ from scipy.optimize import linprog
 
 import reducta
 from helpers import random_clauses, store_of
-from reducta.engines.heuristics import shortlist_walk
+from reducta.engines.heuristics import fresh_walks
 from reducta.engines.incumbent import Incumbent
 from reducta.engines.weights import as_array
 
@@ -101,7 +101,7 @@ def test_sparse_clauses_with_redundancy_improve_at_both_ends():
 def test_a_shortlist_has_the_best_items_overall_and_of_each_clause():
     incumbent = Incumbent(store_of([[0, 1, 2, 3], [4, 5, 6], [7]], 9), as_array([1] * 9))
     reduced = np.array([0, 1, 2, 3, 9, 8, 7, 20, 30])
-    assert shortlist_walk._shortlist(incumbent, reduced, 3).tolist() == [0, 1, 2, 5, 6, 7]
+    assert fresh_walks._shortlist(incumbent, reduced, 3).tolist() == [0, 1, 2, 5, 6, 7]
 
 
 def test_a_walk_on_shortlists_improves_the_whole_problem():
@@ -109,7 +109,7 @@ def test_a_walk_on_shortlists_improves_the_whole_problem():
     incumbent = Incumbent.started(
         store_of(random_clauses(0, 1500, 100, (40, 60)), 1500), costs, None
     )
-    greedy, turns = incumbent.upper, shortlist_walk.walking(incumbent, 0.005)
+    greedy, turns = incumbent.upper, fresh_walks.on_shortlists(incumbent, 0.005)
     for _ in range(30):
         next(turns)
     assert incumbent.lower <= incumbent.upper < greedy

@@ -61,7 +61,7 @@ def test_scores_and_hits_equal_a_recount_after_any_steps(most, items, priced, bo
         found = walk.found[: walk.state[local._FOUND]].tolist()
         assert (store_of(clauses, items).hits(found) >= demands).all()
         assert costs[found].sum() == walk.state[local._BELOW]
-        assert walk.facts[local._WEIGHT :: local._FACTS].max() > local._FIRST_WEIGHT
+        assert walk.facts[local._WEIGHT :: local._FACTS].max() > local._FIRST_WEIGHTS[0]
 
 
 @pytest.mark.parametrize("priced", [False, True])

@@ -39,7 +39,7 @@ def choose_items(clauses: ClauseStore, costs: Array | None = None) -> list[int]:
     chosen, divisors = clauses.core(), _divisors(costs, clauses.items)
     if chosen:
         clauses = clauses.rows(clauses.hits(chosen) == 0)
-    if clauses.sparse:
+    if clauses.thin:
         return chosen + list_greedy.choose(clauses, divisors)
     unmet, counts = clauses.words, clauses.frequencies()
     while len(unmet):
@@ -55,7 +55,7 @@ def prune(
     chosen: Sequence[int], clauses: ClauseStore, confirm: Callable[[list[int]], bool] | None = None
 ) -> list[int]:
     """Drop, last to first, each item without which the clauses are met and `confirm` agrees."""
-    if clauses.sparse and confirm is None:
+    if clauses.thin and confirm is None:
         return list_greedy.prune(chosen, clauses)
     columns = (bitsets.pack(bitsets.holding(clauses.words, item)[None]) for item in chosen)
     kept, _ = pruning.prune(chosen, list(map(bitsets.to_mask, columns)), confirm=confirm)

@@ -30,7 +30,7 @@ def packing_bound(clauses: ClauseStore, demands: Array, costs: Array) -> int:
     """A cost that no sufficient set is below. `costs` are 64-bit integers; no clause is empty."""
     order = np.argsort(clauses.sizes, kind="stable")
     left, taken = costs.copy(), np.zeros(len(clauses), np.int64)
-    if clauses.sparse:
+    if clauses.thin:
         sized(_share_out, 2 * clauses.entries)(clauses.lists, order, left, taken)
     else:
         # Few dense clauses take anything, since each uses up an item that is in many others.

@@ -25,6 +25,8 @@ from reducta_encodings.sets.matrix import Matrix
 MAX_ENTRIES = 200_000_000
 # Clauses are held as lists if they have fewer entries than this for each word of their bitsets.
 _SPARSE_ENTRIES_PER_WORD = 1.0
+# Below this density a reduct has so many items that a pass over the bitsets for each is slow.
+_THIN = 0.05
 
 Items = Sequence[int] | Array
 
@@ -72,6 +74,11 @@ class ClauseStore(ABC):
     def density(self) -> float:
         """The share of the items that the average clause holds."""
         return self.entries / max(1, len(self) * self.items)
+
+    @property
+    def thin(self) -> bool:
+        """Whether work for each item of a reduct is quicker on lists, however these are held."""
+        return self.sparse or self.density < _THIN
 
     @abstractmethod
     def rows(self, which: Array | slice) -> "ClauseStore":

@@ -19,6 +19,8 @@ from reducta_encodings.runtime.watch import poll, result_of
 # All efforts are in seconds. The helpers get their turns after this much of a proof. Finding whose
 # turn it is looks at every open component, so with very many the stretch is longer.
 _STRETCH, _STRETCH_PER_COMPONENT = 0.004, 2e-5
+# Eager helpers go before any proof, with a stretch for each of up to this many components.
+_FIRST_TEAMS = 20
 # On two threads it is long enough to repay handing the work over.
 _STRETCH_BESIDE = 0.03
 # Most proofs on bitsets or on small problems end within this, and so never load a helper.
@@ -75,7 +77,7 @@ class Assistant:
         self._listener = listener
         self._workers = workers or Workers()
         self._patience = 0.0 if eager else _PATIENCE
-        self._unpaid = 0.0
+        self._unpaid = _STRETCH * min(len(self._open), _FIRST_TEAMS) if eager else 0.0
         self._teams: dict[Incumbent, Team] = {}
         self._priced: set[Incumbent] = set()
         self._beside: tuple[Team, Future[None]] | None = None
@@ -133,8 +135,11 @@ class Assistant:
             self._beside[0].exchange()
             self._beside = None
         self.report(effort)
-        if self.has_started and (team := self._neediest()):
-            team.pay(effort)
+        while self.has_started and effort > 0 and (team := self._neediest()):
+            # A long stretch goes in pieces to several components, if there are several.
+            piece = effort if beside or len(self._open) == 1 else min(effort, _STRETCH)
+            effort -= piece
+            team.pay(piece)
             team.exchange()
             if beside:
                 self._beside = team, self._workers.submit(_work_beside, team)

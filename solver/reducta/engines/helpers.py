@@ -12,13 +12,14 @@ from reducta.engines.incumbent import Incumbent
 from reducta_encodings.runtime.watch import poll
 
 # All efforts are in seconds. A turn of local search starts this short, since easy problems need no
-# more, and doubles up to this. But it is always long enough to repay checking its find.
-_FIRST_TURN, _LONGEST_TURN, _TURN_PER_ENTRY = 0.001, 0.02, 1e-7
-# Where shortlists suit, they get this many turns for each one on all the items.
-_SHORTLISTED_TURNS = 6
+# more, and grows by this factor up to this. But it is always long enough to repay checking its find.
+_FIRST_TURN, _TURN_GROWTH, _LONGEST_TURN, _TURN_PER_ENTRY = 0.0005, 1.3, 0.02, 5e-8
+# The long walk has stalled when it has gone this many of its longest turns without a find. Then
+# fresh walks get every other turn or, on shortlists, this many for each.
+_STALLED_TURNS, _SHORTLISTED_TURNS = 2, 6
 # Local search has this many times the proof's effort while it still improves: that is, until it
 # has gone as long again, and a moment more, without a find.
-_IMPROVING_SHARE, _MOMENT = 8.0, 0.003
+_IMPROVING_SHARE, _MOMENT = 8.0, 0.002
 # After that, the wider the gap, the less likely a proof and the more a better find is worth. So
 # the share grows with the square of the gap, in steps of the cost and as a fraction of it,
 # whichever gives less. It is capped so that the bound still rises.
@@ -34,21 +35,27 @@ _EFFORT_BEFORE_SIMPLEX, _SHARE_BEFORE_SIMPLEX = 0.15, 0.2
 
 
 def _walking(incumbent: Incumbent) -> Iterator[float]:
-    from reducta.engines.heuristics import shortlist_walk
+    """One long walk and, each time that it has stalled, some turns of fresh ones."""
+    from reducta.engines.heuristics import fresh_walks
     from reducta.engines.heuristics.dense_walk import DenseWalk
     from reducta.engines.heuristics.list_walk import ListWalk
 
     on_lists = policy.walks_on_lists(incumbent)
     walk = ListWalk(incumbent) if on_lists else DenseWalk(incumbent)
-    turn, least = _FIRST_TURN, _TURN_PER_ENTRY * incumbent.clauses.entries if on_lists else 0.0
-    shortlisted = None
+    least = _TURN_PER_ENTRY * incumbent.clauses.entries if on_lists else 0.0
+    longest = max(least, _LONGEST_TURN)
+    fresh, fresh_turns = fresh_walks.from_the_start(incumbent, incumbent.copy(), longest), 1
+    if policy.suits_shortlists(incumbent):
+        fresh, fresh_turns = fresh_walks.on_shortlists(incumbent, longest), _SHORTLISTED_TURNS
+    turn, idle = max(least, _FIRST_TURN), 0.0
     while True:
-        if turn == _LONGEST_TURN and policy.suits_shortlists(incumbent):
-            shortlisted = shortlisted or shortlist_walk.walking(incumbent, turn)
-            yield from islice(shortlisted, _SHORTLISTED_TURNS)
-        walk.run(max(turn, least))
-        yield max(turn, least)
-        turn = min(2 * turn, _LONGEST_TURN)
+        before = incumbent.upper
+        walk.run(turn)
+        idle = idle + turn if incumbent.upper == before else 0.0
+        yield turn
+        turn = min(_TURN_GROWTH * turn, longest)
+        if on_lists and idle >= _STALLED_TURNS * longest:
+            yield from islice(fresh, fresh_turns)
 
 
 def _bounding_by_prices(incumbent: Incumbent) -> Iterator[float]:

@@ -41,8 +41,8 @@ _FAIRLY_SHORT_CLAUSE = 16
 _SMALL_GRAPH = 320
 # Prices need some bits below the unit of the costs, and have only so many in all.
 _DEAREST_PRICED = 1 << 22
-# Below this density a step of local search is quicker on lists than on bitsets.
-_WALKED_ON_LISTS = 0.05
+# Local search on lists is quicker than on bitsets, unless they are dense or this long in all.
+_ENTRIES_WALKED_ON_LISTS = 2_000_000
 # With fewer items for each clause than this, a shortlist would have most of them.
 _ITEMS_FOR_A_SHORTLIST = 4
 # Presolve works on the shortest clauses. This many for each item are a fair sample of those.
@@ -207,8 +207,9 @@ def suits_cores(incumbent: Incumbent) -> bool:
 def walks_on_lists(incumbent: Incumbent) -> bool:
     """Whether local search should work on lists, and not on bitsets."""
     clauses = incumbent.clauses
-    is_wide = len(clauses) <= clauses.items and not suits_bitsets(clauses, incumbent.costs)
-    return incumbent.oracle is None and (clauses.density < _WALKED_ON_LISTS or is_wide)
+    if incumbent.oracle is not None or suits_bitsets(clauses, incumbent.costs):
+        return False
+    return clauses.thin or clauses.entries <= _ENTRIES_WALKED_ON_LISTS
 
 
 def suits_shortlists(incumbent: Incumbent) -> bool:

@@ -31,7 +31,7 @@ from reducta_encodings.sets import bitsets
 from reducta_encodings.sets.store import flags_of
 
 # Turns seconds of effort into nodes: about what one core expands.
-_NODES_PER_SECOND = 700_000
+_NODES_PER_SECOND = 500_000
 # A turn takes about this many seconds, so that the others soon get theirs.
 _TURN = 0.01
 # The steps of a plain loop for each node, for `sized`.

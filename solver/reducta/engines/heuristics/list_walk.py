@@ -24,12 +24,13 @@ from reducta_encodings.sets.lists import Lists
 from reducta_encodings.sets.store import ClauseStore
 
 # Turns seconds of effort into visits: about what one core makes.
-_VISITS_PER_SECOND = 300_000_000
+_VISITS_PER_SECOND = 350_000_000
 # What other work costs, in visits: the fixed part of a step, and mending an item's place.
 _STEP_VISITS = 20
 _HEAP_VISITS = 4
-# A weight rises by 1 at a time from this, so the first steps hardly disturb a good set.
-_FIRST_WEIGHT = 48
+# A weight rises by 1 at a time from one of these, so the first steps hardly disturb a good set.
+# No one of them suits all problems, so the seed chooses.
+_FIRST_WEIGHTS = (48, 300, 16, 100)
 # An item that left in the last step may not come back, or the walk would undo its own moves.
 _TABU_STEPS = 1
 # Stands in for a cost of zero in a division, and makes a free item the best buy.
@@ -293,21 +294,27 @@ def _start(walk: _Walk, chosen: Array) -> None:
 
 
 def _new_walk(
-    clauses: ClauseStore, demands: Array, costs: Array, chosen: Sequence[int], below: int
+    clauses: ClauseStore,
+    demands: Array,
+    costs: Array,
+    chosen: Sequence[int],
+    below: int,
+    seed: int = 0,
 ) -> _Walk:
+    weight = _FIRST_WEIGHTS[seed % len(_FIRST_WEIGHTS)]
     items, count = clauses.items, len(clauses)
     facts = np.zeros((count, _FACTS), np.int64)
-    facts[:, _SPARE], facts[:, _WEIGHT] = -demands, _FIRST_WEIGHT
+    facts[:, _SPARE], facts[:, _WEIGHT] = -demands, weight
     facts[:, _PLACE] = np.arange(count)
     state = np.zeros(_STATE_SIZE, np.int64)
-    state[[_UNMET, _RANDOM, _BELOW, _FOUND]] = count, 1, below, -1
+    state[[_UNMET, _RANDOM, _BELOW, _FOUND]] = count, seed + 1, below, -1
     walk = _Walk(
         clauses=clauses.lists,
         holders=clauses.occurrences,
         costs=costs,
         inverse_costs=1 / np.maximum(costs, _LEAST_COST),
         facts=facts.ravel(),
-        score=_FIRST_WEIGHT * clauses.occurrences.sizes(),
+        score=weight * clauses.occurrences.sizes(),
         moved=np.zeros(items, np.int64),
         unmet=np.arange(count),
         is_chosen=np.zeros(items, np.bool_),
@@ -330,14 +337,15 @@ class ListWalk:
 
     Args:
         incumbent: The problem, with all its clauses. The walk starts from its best reduct.
+        seed: A small number from 0 up, which decides the random choices.
     """
 
-    def __init__(self, incumbent: Incumbent) -> None:
+    def __init__(self, incumbent: Incumbent, seed: int = 0) -> None:
         self._incumbent = incumbent
         costs, self._shift = rounded_down(incumbent.costs, incumbent.upper)
         below = incumbent.upper >> self._shift
         start = incumbent.best or []
-        self._walk = _new_walk(incumbent.clauses, incumbent.demands, costs, start, below)
+        self._walk = _new_walk(incumbent.clauses, incumbent.demands, costs, start, below, seed)
 
     def run(self, effort: float) -> None:
         """Go on for about `effort` seconds, or until there is nothing cheaper to look for."""

@@ -18,7 +18,7 @@ from reducta_encodings.runtime.kernels import Array, at, kernel, sized
 from reducta_encodings.sets.lists import Lists
 
 # Turns seconds of effort into visits of entries: about what one core makes.
-_VISITS_PER_SECOND = 1_200_000_000
+_VISITS_PER_SECOND = 3_000_000_000
 # An item or a clause costs a pass as much as this many entries, and a node this many passes more.
 _VISITS_PER_ROW = 6
 _PASSES_PER_NODE = 4

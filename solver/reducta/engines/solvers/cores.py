@@ -8,17 +8,17 @@ Every call has a budget of conflicts, so none lasts long. The methods are genera
 the effort of each call and return their answer.
 """
 
-import random
 from collections.abc import Generator, Iterable
-from typing import Self, TypeVar
+from typing import NamedTuple, Self, TypeVar
 
+import numpy as np
 from pysat.solvers import Solver
 
 T = TypeVar("T")
 Asking = Generator[float, None, T]
 
 # Glucose keeps the few learned clauses that matter in the last, hard calls.
-_SOLVER = "glucose4"
+_SOLVER = "glucose42"
 # The conflicts of one slice of a call that must be answered, and of a call for another core.
 _CONFLICTS_PER_SLICE = 2000
 # The conflicts allowed for dropping one member: from each core that is found, and from the best.
@@ -29,16 +29,26 @@ _SMALL_CORE = 3
 _CALL_SECONDS, _ASSUMPTION_SECONDS, _PROPAGATION_SECONDS, _CONFLICT_SECONDS = 8e-6, 3e-8, 4e-8, 8e-6
 
 
+class _Core(NamedTuple):
+    """A core, and whether it is known that no member can be dropped."""
+
+    members: list[int]
+    is_minimal: bool
+
+
 class CoreFinder:
     """A SAT solver, as a context manager.
+
+    Args:
+        seed: Decides the shuffles.
 
     Attributes:
         conflicts: How many there have been in all.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, seed: int) -> None:
         self._solver = Solver(name=_SOLVER)
-        self._chance = random.Random(0)
+        self._chance = np.random.default_rng(seed)
         self._propagations = self.conflicts = 0
 
     def __enter__(self) -> Self:
@@ -87,24 +97,28 @@ class CoreFinder:
     def small_core(self, assumptions: list[int], tries: int) -> Asking[list[int]]:
         """A small core of assumptions that have just failed: the best of 1 + `tries`."""
         best = yield from self._shrunk(self.last_core(), _CONFLICTS_TO_TRIM)
-        assumptions = list(assumptions)
         for _ in range(tries):
-            if len(best) <= _SMALL_CORE:
+            if len(best.members) <= _SMALL_CORE:
                 break
-            self._chance.shuffle(assumptions)
-            if (yield from self._solve(assumptions, _CONFLICTS_PER_SLICE)) is False:
+            shuffled = self._chance.permutation(assumptions).tolist()
+            if (yield from self._solve(shuffled, _CONFLICTS_PER_SLICE)) is False:
                 other = yield from self._shrunk(self.last_core(), _CONFLICTS_TO_TRIM)
-                best = min(best, other, key=len)
-        return (yield from self._shrunk(best, _CONFLICTS_TO_SHRINK))
+                best = min(best, other, key=lambda core: len(core.members))
+        if not best.is_minimal:
+            best = yield from self._shrunk(best.members, _CONFLICTS_TO_SHRINK)
+        return best.members
 
-    def _shrunk(self, core: list[int], conflicts: int) -> Asking[list[int]]:
+    def _shrunk(self, core: list[int], conflicts: int) -> Asking[_Core]:
         """Drop what can soon be shown to be spare. The newest go first, as they are the deepest."""
-        untried, kept = sorted(core, key=abs), list[int]()
+        untried, kept, is_minimal = sorted(core, key=abs), list[int](), True
         while untried:
             member = untried.pop()
-            if (kept or untried) and (yield from self._solve(kept + untried, conflicts)) is False:
+            others = kept + untried
+            can_hold = (yield from self._solve(others, conflicts)) if others else True
+            is_minimal &= can_hold is not None
+            if can_hold is False:
                 smaller = set(self.last_core())
                 untried = [each for each in untried if each in smaller]
             else:
                 kept.append(member)
-        return kept
+        return _Core(kept, is_minimal)

@@ -34,18 +34,14 @@ _STRATUM = 2
 
 
 class _Attempt:
-    """One run of OLL. A wish is a literal, and item i is variable i + 1.
-
-    Attributes:
-        conflicts_before: How many conflicts the solver had when it was last asked for a core.
-    """
+    """One run of OLL. A wish is a literal, and item i is variable i + 1."""
 
     def __init__(self, incumbent: Incumbent, finder: CoreFinder, tries: int) -> None:
         self._incumbent, self._finder, self._tries = incumbent, finder, tries
         costs = incumbent.costs.tolist()
         self._wishes = Counter({-item - 1: cost for item, cost in enumerate(costs) if cost})
         self._variables, self._bound = incumbent.items, 0
-        self.conflicts_before = 0
+        self._conflicts_at_last_core: int | None = None
         # What a wish that at most so many of a sum's terms hold is about.
         self._sums: dict[int, tuple[ITotalizer, int]] = {}
         # The weaker wishes that wait, with their weights: on old sums, and on new cores.
@@ -58,12 +54,12 @@ class _Attempt:
         yield from self._load()
         least = max(self._wishes.values(), default=0) // _STRATUM
         while not incumbent.done:
-            self.conflicts_before = finder.conflicts
             core = yield from self._next_core(
                 [wish for wish, weight in self._wishes.items() if weight > least]
             )
             if core:
                 self._relax(core)
+                self._conflicts_at_last_core = finder.conflicts
             elif core is not None:  # No set at all is within the limits.
                 incumbent.raise_bound(incumbent.upper)
             elif not self._admit_waiting():
@@ -72,6 +68,12 @@ class _Attempt:
                 )
                 lighter = (weight for weight in self._wishes.values() if weight <= least)
                 least = max(lighter, default=0) // _STRATUM
+
+    def conflicts_over_core(self) -> int:
+        """The conflicts since the last core. Before the first, starting again could gain nothing."""
+        if self._conflicts_at_last_core is None:
+            return 0
+        return self._finder.conflicts - self._conflicts_at_last_core
 
     def _next_core(self, wishes: list[int]) -> Asking[list[int] | None]:
         """A core of these wishes, or None if they can all be granted."""
@@ -146,12 +148,12 @@ class _Attempt:
 
 def proving(incumbent: Incumbent) -> Iterator[float]:
     """Work until the incumbent is done. Yields the effort of each step."""
-    for tries, most_conflicts in _ATTEMPTS:
-        with CoreFinder() as finder:
+    for seed, (tries, most_conflicts) in enumerate(_ATTEMPTS):
+        with CoreFinder(seed) as finder:
             attempt = _Attempt(incumbent, finder, tries)
             for effort in attempt.run():
                 yield effort
-                if finder.conflicts - attempt.conflicts_before > most_conflicts:
+                if attempt.conflicts_over_core() > most_conflicts:
                     break
         if incumbent.done:
             return

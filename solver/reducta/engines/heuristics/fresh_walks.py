@@ -1,13 +1,14 @@
-"""Local search on a shortlist of the items, where they far outnumber the clauses.
+"""Short walks that each start afresh, for when one long walk has stalled.
 
-Among tens of thousands of items a walk seldom meets the few that fit together. The items of least
-reduced cost hold most of a cheapest reduct, so the walk does far better on those alone: the "core
-problem" of Caprara, Fischetti and Toth (1999). A shortlist may lack an item that is needed, so it
-is drawn anew from other prices, and in another length, each time that a walk has had its stint.
+Where a walk ends up is largely settled in its first moments, so many short ones often beat a long
+one. And among tens of thousands of items a walk seldom meets the few that fit together. Those of
+least reduced cost hold most of a cheapest reduct, so there each walk gets only a shortlist of them:
+the "core problem" of Caprara, Fischetti and Toth (1999). A shortlist may lack an item that is
+needed, so each is drawn from other prices.
 """
 
 from collections.abc import Iterator
-from itertools import cycle
+from itertools import count, cycle
 
 import numpy as np
 
@@ -20,7 +21,7 @@ from reducta_encodings.runtime.kernels import Array
 _ITEMS_PER_CLAUSE = (2.0, 2.3)
 # Each clause also has this many of its own best items on it, so that all can be met.
 _BEST_OF_EACH_CLAUSE = 2
-# A walk's stint is this many turns.
+# The first walk has this many turns. Where all are on the same items, each has one more.
 _TURNS = 5
 
 
@@ -36,8 +37,22 @@ def _shortlist(incumbent: Incumbent, reduced: Array, length: int) -> Array:
     return np.unique(np.concatenate(wanted))
 
 
-def walking(incumbent: Incumbent, turn: float) -> Iterator[float]:
-    """Walk for ever, in turns of this many seconds, on a question that `policy.can_price`.
+def from_the_start(incumbent: Incumbent, start: Incumbent, turn: float) -> Iterator[float]:
+    """Walk for ever from the reduct of `start`, a copy, in turns of this many seconds.
+
+    Yields the effort of each turn.
+    """
+    for seed in count(1):
+        fresh = start.copy()
+        walk = ListWalk(fresh, seed)
+        for _ in range(_TURNS + seed):
+            walk.run(turn)
+            incumbent.absorb(fresh)
+            yield turn
+
+
+def on_shortlists(incumbent: Incumbent, turn: float) -> Iterator[float]:
+    """Walk for ever on shortlists, in turns of this many seconds, where `policy.can_price`.
 
     Yields the effort of each turn.
     """
