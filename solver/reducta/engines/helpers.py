@@ -12,7 +12,7 @@ from reducta.engines.incumbent import Incumbent
 from reducta_encodings.runtime.watch import poll
 
 # All efforts are in seconds. A turn of local search starts this short, since easy problems need no
-# more, and grows by this factor up to this. But it is always long enough to repay checking its find.
+# more, and grows by this factor up to this. But it is always long enough to repay a find's check.
 _FIRST_TURN, _TURN_GROWTH, _LONGEST_TURN, _TURN_PER_ENTRY = 0.0005, 1.3, 0.02, 5e-8
 # The long walk has stalled when it has gone this many of its longest turns without a find. Then
 # fresh walks get every other turn or, on shortlists, this many for each.

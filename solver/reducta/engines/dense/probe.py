@@ -13,6 +13,7 @@ The steps themselves are those of `mmcs`, and `trail` keeps what is found. docs/
 import math
 from typing import Any, NamedTuple
 
+from reducta.engines.dense.absences import count_absences
 from reducta.engines.dense.minimality import keep_minimal
 from reducta.engines.dense.mmcs import (
     child_fits,
@@ -119,12 +120,13 @@ def _weigh_children(stack: Stack, trail: Trail, strata: Strata, level: int, word
         end = first
     for word in range(words):
         if sets[at(branch + word)]:
-            promise[word * 64 : word * 64 + 64] = 0.0
-            for clause in range(first, end, stride):
-                rest = sets[at(branch + word)] & ~stack.unmet[at(clause * words + word)]
-                while rest:
-                    promise[at(word * 64 + lowest_bit(rest))] += 1.0
-                    rest &= rest - ONE
+            count_absences(
+                stack.unmet,
+                first * words + word,
+                end * words,
+                stride * words,
+                promise[word * 64 : word * 64 + 64],
+            )
     # Each child has one candidate fewer than the last. They are scaled to fit `Strata.growth`.
     candidates = place_of(level, CANDIDATES, words)
     total, free = 0.0, float(LOOKED_AT)

@@ -70,7 +70,7 @@ class _Attempt:
                 least = max(lighter, default=0) // _STRATUM
 
     def conflicts_over_core(self) -> int:
-        """The conflicts since the last core. Before the first, starting again could gain nothing."""
+        """The conflicts since the last core. Before the first, a new start could gain nothing."""
         if self._conflicts_at_last_core is None:
             return 0
         return self._finder.conflicts - self._conflicts_at_last_core
