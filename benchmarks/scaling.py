@@ -224,7 +224,7 @@ def commands(arguments):
 
 
 if __name__ == "__main__":
-    sections = {each.__name__: each for each in (start_up, reading, growth, commands)}
+    sections = {each.__name__: each for each in (start_up, reading, wide, growth, commands)}
     arguments = options(__doc__, sections)
     with tempfile.TemporaryDirectory() as scratch:
         arguments.scratch = Path(scratch)

@@ -9,7 +9,7 @@ import pytest
 from helpers import random_clauses, store_of
 from reducta.engines.dense import independent_sets
 from reducta.engines.incumbent import Incumbent
-from reducta.engines.priced import tree
+from reducta.engines.priced import rising, tree
 from reducta.engines.solvers import maxsat, relaxation
 from reducta.engines.solvers.at_most_one import disjoint_cliques
 from reducta.engines.solvers.branch_and_bound import BranchAndBound
@@ -48,6 +48,13 @@ def test_the_tree_of_prices(both_forms, weak_bounds, monkeypatch):
         monkeypatch.setattr(tree, "_ROOT_ASCENTS", [])
     for _, incumbent, least in cases(12):
         check(tree.PricedTree(incumbent).proving(), incumbent, least)
+
+
+def test_the_rising_bound_stays_true_and_leaves_one_step(compiled):
+    for _, incumbent, least in cases(30):
+        for _ in rising.raising(incumbent):
+            assert incumbent.lower <= least <= incumbent.upper
+        assert incumbent.upper - incumbent.lower <= 1
 
 
 @pytest.mark.parametrize("attempts", [None, [(0, 0), (3, float("inf"))]])

@@ -23,7 +23,7 @@ _IMPROVING_SHARE, _MOMENT = 8.0, 0.002
 # After that, the wider the gap, the less likely a proof and the more a better find is worth. So
 # the share grows with the square of the gap, in steps of the cost and as a fraction of it,
 # whichever gives less. It is capped so that the bound still rises.
-_LEAST_SHARE, _MOST_SHARE = 0.1, 3.0
+_LEAST_SHARE, _MOST_SHARE = 0.05, 3.0
 _SHARE_PER_SQUARED_STEP, _SHARE_PER_SQUARED_FRACTION = 0.05, 200.0
 # A gap of this many steps is wide enough for that cap, and its square still fits a float.
 _WIDE_GAP = 1000

@@ -25,6 +25,8 @@ _MOST_MIP_SECONDS = 5.0
 # MaxSAT joins a proof by prices after this many seconds, when most of those are over. On a graph
 # it joins at once, as it then often needs only a moment.
 _CORES_AFTER_PRICES = 0.5
+# A proof by prices that has lasted this long may well not end, so the bound gets half of the time.
+_RISING_AFTER_PRICES = 2.0
 
 
 def _by_cores(incumbent: Incumbent) -> Iterator[float]:
@@ -60,9 +62,11 @@ def minimize_by_search(incumbent: Incumbent, workers: Workers, assistant: Assist
         proof = independent_sets.proving(incumbent)
         assistant.attend(incumbent, _together(proof, _by_cores(incumbent), 0.0, share=0.25))
     elif policy.can_price(incumbent) and not on_bitsets:
+        from reducta.engines.priced.rising import raising
         from reducta.engines.priced.tree import PricedTree
 
         proof = PricedTree(incumbent).proving()
+        proof = _together(proof, raising(incumbent), _RISING_AFTER_PRICES, share=1.0)
         if policy.suits_cores(incumbent):
             proof = _together(proof, _by_cores(incumbent), _CORES_AFTER_PRICES, share=1.0)
         assistant.attend(incumbent, proof, has_prices=True)

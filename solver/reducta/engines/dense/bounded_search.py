@@ -13,6 +13,9 @@ from reducta.engines.parts import Part, whole
 from reducta.engines.policy import DENSE
 from reducta_encodings.sets import bitsets
 
+# Under a limit most lists are cut short, so a task takes only about this many seconds.
+_TASK_EFFORT = LISTING_EFFORT / 4
+
 
 def _job(incumbent: Incumbent, target: int) -> Job:
     """A search that pauses at any sufficient set that costs at most `target`."""
@@ -33,7 +36,7 @@ def minimize_on_bitsets(incumbent: Incumbent, workers: Workers, assistant: Assis
                 if not incumbent.offer(bitsets.members_of(mask)):
                     # It fails a clause that was not known, but may still grow into an answer.
                     failed.append(Part(mask, everything.allowed & ~mask, share=0.0))
-            assistant.after(LISTING_EFFORT if outcome.rest else 0.0)
+            assistant.after(_TASK_EFFORT if outcome.rest else 0.0)
             if incumbent.done:
                 return
             if failed or incumbent.upper <= target:
