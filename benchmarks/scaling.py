@@ -96,9 +96,9 @@ def wide(arguments):
         "three-place decimals": lambda shape: chance.random(shape).round(3),
         "six-place decimals": lambda shape: chance.random(shape).round(6),
     }
-    shapes = [(100, 10**4), (100, 10**5), (300, 5000)]
-    for shape, (kind, cells) in product(shapes, kinds.items()):
-        frame = pd.DataFrame(cells(shape)).add_prefix("m").add_prefix("v", axis=0)
+    # At 100,000 columns pandas takes minutes over words, so that size has only digits.
+    for shape, kind in [*product([(100, 10**4), (300, 5000)], kinds), ((100, 10**5), "digits")]:
+        frame = pd.DataFrame(kinds[kind](shape)).add_prefix("m").add_prefix("v", axis=0)
         figures = []
         for transpose in (False, True):
             (frame.T if transpose else frame).to_csv(file)

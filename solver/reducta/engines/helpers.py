@@ -25,6 +25,9 @@ _IMPROVING_SHARE, _MOMENT = 8.0, 0.002
 # whichever gives less. It is capped so that the bound still rises.
 _LEAST_SHARE, _MOST_SHARE = 0.05, 3.0
 _SHARE_PER_SQUARED_STEP, _SHARE_PER_SQUARED_FRACTION = 0.05, 200.0
+# A narrow gap can still be too hard to close. So the least share rises with the proof's effort,
+# until the two are level at this much.
+_LONG_PROOF = 20.0
 # A gap of this many steps is wide enough for that cap, and its square still fits a float.
 _WIDE_GAP = 1000
 # The share of all the other effort that a relaxation has until it is solved. At a fifth, one that
@@ -147,4 +150,5 @@ class Team:
         gap = copy.upper - 1 - copy.lower
         by_fraction = _SHARE_PER_SQUARED_FRACTION * (gap / max(1, copy.upper)) ** 2
         by_steps = _SHARE_PER_SQUARED_STEP * min(gap, _WIDE_GAP) ** 2
-        return min(_MOST_SHARE, _LEAST_SHARE + min(by_fraction, by_steps))
+        by_age = min(1.0, self.attention / _LONG_PROOF)
+        return min(_MOST_SHARE, max(_LEAST_SHARE, by_age) + min(by_fraction, by_steps))

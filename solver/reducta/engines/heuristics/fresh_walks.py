@@ -7,8 +7,9 @@ the "core problem" of Caprara, Fischetti and Toth (1999). A shortlist may lack a
 needed, so each is drawn from other prices.
 """
 
+from collections import deque
 from collections.abc import Iterator
-from itertools import count, cycle
+from itertools import count
 
 import numpy as np
 
@@ -17,8 +18,9 @@ from reducta.engines.incumbent import Incumbent
 from reducta.engines.priced.tree import PricedTree
 from reducta_encodings.runtime.kernels import Array
 
-# The shortlists have in turn this many items for each clause.
-_ITEMS_PER_CLAUSE = (2.0, 2.3)
+# A shortlist has this many items for each clause, and the items of this many walks' last finds,
+# which the next walk can combine.
+_ITEMS_PER_CLAUSE, _KEPT_REDUCTS = 2, 3
 # Each clause also has this many of its own best items on it, so that all can be met.
 _BEST_OF_EACH_CLAUSE = 2
 # The first walk has this many turns. Where all are on the same items, each has one more.
@@ -56,13 +58,16 @@ def on_shortlists(incumbent: Incumbent, turn: float) -> Iterator[float]:
 
     Yields the effort of each turn.
     """
-    tree, chance = PricedTree(incumbent), np.random.default_rng(0)
-    for per_clause in cycle(_ITEMS_PER_CLAUSE):
+    # The steps of the prices shrink with the gap. On a copy they stay long, and the prices varied.
+    tree, chance = PricedTree(incumbent.copy()), np.random.default_rng(0)
+    latest: deque[Array] = deque(maxlen=_KEPT_REDUCTS)
+    while True:
         tree.shake(chance)
         yield from tree.bounding()
         items = _shortlist(
-            incumbent, tree.reduced_costs(), int(per_clause * len(incumbent.clauses))
+            incumbent, tree.reduced_costs(), _ITEMS_PER_CLAUSE * len(incumbent.clauses)
         )
+        items = np.unique(np.concatenate([items, *latest]))
         # Starting afresh, and not from the best reduct, sends each walk to another region.
         narrow = Incumbent(incumbent.clauses.select(items), incumbent.costs[items])
         narrow.record_greedy()
@@ -72,3 +77,4 @@ def on_shortlists(incumbent: Incumbent, turn: float) -> Iterator[float]:
             if narrow.best is not None and narrow.upper < incumbent.upper:
                 incumbent.offer(items[narrow.best].tolist())
             yield turn
+        latest.append(items[narrow.best or []])
