@@ -10,6 +10,7 @@ class Status(Enum):
         COMPLETE: The answer is whole: a full list or count, a proved minimum, a check that holds.
         NO: The answer is no, for certain: no reduct meets the options, or a check fails.
         LIMITED: The list has more entries than were asked for, or than have been read so far.
+            Or an estimate is too rough to have an interval.
         STOPPED: A time limit or Ctrl-C cut the work short. What there is, is true.
         FAILED: Some of the work ended with an error.
 
