@@ -95,17 +95,14 @@ def minimum_of(question: Question, engine: str, workers: Workers) -> Minimum:
         return Minimum(question, Status.NO, reason=str(error), engine=engine)
     except Stopped:
         return Minimum(question, Status.STOPPED, engine=engine)
+
+    def priced(total: int) -> int | float:
+        return plain(total * question.unit)
+
     if direct:
-        best = cheapest_within(*direct, workers)
+        best = cheapest_within(*direct, workers, priced=priced)
     else:
-        best = find_minimum(
-            encoding,
-            question.costs,
-            question.room,
-            engine,
-            workers,
-            priced=lambda total: plain(total * question.unit),
-        )
+        best = find_minimum(encoding, question.costs, question.room, engine, workers, priced=priced)
     if best.status is Status.NO:
         return Minimum(question, Status.NO, reason=question.why_too_large(), engine=best.engine)
     bound = best.lower * question.unit

@@ -30,6 +30,10 @@ from reducta_encodings.sets.store import ClauseStore, DenseStore
 
 # About how many seconds a round takes apart from its proofs: to simplify, presolve and check.
 _ROUND_EFFORT = 0.02
+# The phase that progress shows.
+LOOKING = "Looking for a minimum"
+
+Priced = Callable[[int], int | float]
 
 
 class Optimum(NamedTuple):
@@ -68,7 +72,7 @@ def find_minimum(
     engine: str,
     workers: Workers,
     good_enough: int = NOTHING_IS_ENOUGH,
-    priced: Callable[[int], int | float] = int,
+    priced: Priced = int,
 ) -> Optimum:
     """A cheapest reduct or, after a stop, the best so far with a true lower bound.
 
@@ -95,7 +99,7 @@ def find_minimum(
         cost = None if whole.best is None else priced(whole.upper)
         if standing.upper is not None and standing.upper < whole.upper:
             cost = priced(standing.upper)
-        poll(Progress("Looking for a minimum", cost=cost, bound=priced(whole.lower)))
+        poll(Progress(LOOKING, cost=cost, bound=priced(whole.lower)))
 
     request = _Request(costs, max_size, engine, workers, good_enough, show)
     with suppress(Stopped):

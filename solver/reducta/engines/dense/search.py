@@ -14,7 +14,7 @@ from reducta.engines.dense import stack as layout
 from reducta.engines.dense.mmcs import LEAST_STEPS, explore
 from reducta.engines.dense.pruning import MISSED_AT_ONCE, keep_irredundant
 from reducta.engines.dense.stack import Rules, Stack
-from reducta.engines.parts import Limits, Part, pop_cube, share_left
+from reducta.engines.parts import Limits, Part, most_steps, pop_cube, share_left
 from reducta.engines.weights import rounded_down
 from reducta_encodings.runtime.kernels import FULL, Array, sized, width_of
 from reducta_encodings.sets import bitsets
@@ -40,24 +40,14 @@ _BATCH_WORDS = 1 << 15
 _LEAST_BATCH = 16
 # Besides a level for each item of a set: level 0, the root, the part's own level and one child.
 _EXTRA_LEVELS = 4
-# These estimate the steps of a plain loop, by which `sized` decides whether to compile.
-_STEPS_PER_NODE = 16
+# This estimates the steps of a plain loop, by which `sized` decides whether to compile.
 _STEPS_PER_TESTED_SET = 40
-# An exponent is capped here, far past the point of compiling, so that a float cannot overflow.
-_LARGEST_EXPONENT = 99
 
 
 def padded_words(items: int) -> int:
     """The words in each of the kernel's bitsets."""
     words = bitsets.words_for(items)
     return words if words > _MOST_UNROLLED_WORDS else 1 << (words - 1).bit_length()
-
-
-def _most_steps(sizes: Array, items: int) -> float:
-    """A generous estimate of the steps in a whole search, from the sizes of the clauses."""
-    subsets = 2.0 ** min(items, _LARGEST_EXPONENT)
-    one_from_each_clause = np.exp(min(_LARGEST_EXPONENT, np.log(sizes).sum()))
-    return float(min(subsets, one_from_each_clause) * (len(sizes) + _STEPS_PER_NODE))
 
 
 class Search:
@@ -78,7 +68,7 @@ class Search:
 
     def __init__(self, clauses: ClauseStore, limits: Limits, minimal: bool = True) -> None:
         self.items, self.limits = clauses.items, limits
-        items, sizes = clauses.items, clauses.sizes
+        items = clauses.items
         self.words = padded_words(items)
         self._clauses = np.zeros((len(clauses), self.words), np.uint64)
         self._clauses[:, : bitsets.words_for(items)] = clauses.shortest().words
@@ -94,7 +84,7 @@ class Search:
         )
         self._room = items if limits.max_size is None else min(items, limits.max_size)
         self._budget = (limits.budget or 0) >> shift
-        self.steps = _most_steps(sizes, items)
+        self.steps = most_steps(clauses)
 
     def run(self, parts: list[Part], effort: float) -> Iterator[Array]:
         """Yield batches of sets for about `effort` seconds, working from the end of `parts`.

@@ -9,7 +9,7 @@ from contextlib import closing, suppress
 from reducta.common.status import Status
 from reducta.engines import registry
 from reducta.engines.incumbent import NOTHING_IS_ENOUGH
-from reducta.engines.minimum import Optimum
+from reducta.engines.minimum import LOOKING, Optimum, Priced
 from reducta.engines.parallel.workers import Workers
 from reducta.engines.tradeoff.coverage_bound import CoverageBound
 from reducta.engines.tradeoff.ground import Ground
@@ -27,9 +27,11 @@ _HALVINGS, _TASKS_PER_TRY = 8, 25
 class _Cheapest:
     """The cheapest set so far that loses at most `allowed`, and a cost that none is below."""
 
-    def __init__(self, ground: Ground, allowed: int, workers: Workers, good_enough: int) -> None:
+    def __init__(
+        self, ground: Ground, allowed: int, workers: Workers, good_enough: int, priced: Priced
+    ) -> None:
         self._ground, self._allowed, self._workers = ground, allowed, workers
-        self._good_enough = good_enough
+        self._good_enough, self._priced = good_enough, priced
         self._relaxation = CoverageBound.if_useful(ground)
         self.best: list[int] | None = None
         self.lower, self.upper = 0, ground.cost_of(ground.candidates.tolist()) + 1
@@ -61,16 +63,21 @@ class _Cheapest:
                     self.offer(ground.pruned(chosen, self._allowed))
                 if self.done or done == tasks:
                     return False
-                poll(Progress("Looking for a cheaper set", share=search.share_done()))
+                cost = None if self.best is None else self._priced(self.upper)
+                poll(Progress(LOOKING, cost=cost, bound=self._priced(self.lower)))
         self.lower = min(self.upper, budget + 1)
         return True
 
 
 def cheapest_within(
-    ground: Ground, allowed: int, workers: Workers, good_enough: int = NOTHING_IS_ENOUGH
+    ground: Ground,
+    allowed: int,
+    workers: Workers,
+    good_enough: int = NOTHING_IS_ENOUGH,
+    priced: Priced = int,
 ) -> Optimum:
     """As `find_minimum`, for the sets that lose at most `allowed`. Its reduct has no given item."""
-    found = _Cheapest(ground, allowed, workers, good_enough)
+    found = _Cheapest(ground, allowed, workers, good_enough, priced)
     with suppress(Stopped):
         found.offer(ground.quick(allowed))
         if found.best != ground.given and len(ground.candidates):
