@@ -78,6 +78,13 @@ def test_reduce_writes_original_values_and_every_row(tmp_path):
     assert result.stdout == "id,x,d\np,0.50,n\nq,7e0,y\nr,9,y\ns,1,\n"
 
 
+def test_reduce_takes_an_error_or_redundancy(tmp_path):
+    file = written(tmp_path, "a,b,c,d\n0,0,0,n\n0,0,0,n\n1,1,0,y\n2,2,0,y\n2,2,1,n\n")
+    assert cli("reduce", file, "--redundancy", 2).stdout.startswith("a,b,c,d\n")
+    assert cli("reduce", file, "--error", 0.4, "--without", "a").stdout.startswith("b,d\n")
+    assert "fewer than 2" in cli("reduce", file, "--items", "a,c", "--redundancy", 2).stderr
+
+
 def test_solver_files_give_the_same_answers(awkward, tmp_path):
     costs = written(tmp_path, "C1;1\nC2;0\nC3;1\nC4;2,5\nC5;1\nC6;1\nC7;0,25\n")
     assert cli_json("minimum", COVERING, "--costs", costs)["cost"] == 3.25

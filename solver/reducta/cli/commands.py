@@ -192,6 +192,7 @@ def reduce(
     items: Items = None,
     costs: Costs = None,
     choosing: Choosing,
+    strictness: Strictness,
     reading: Reading,
     engine: Engine = "auto",
     spreading: Spreading,
@@ -201,6 +202,7 @@ def reduce(
 
     \b
     reducta reduce table.csv -o small.xlsx
+    reducta reduce table.csv --error 0.02 -o smaller.xlsx
     """
     with running(common) as run:
         from reducta.io.writers.data import writer_for
@@ -215,14 +217,14 @@ def reduce(
         kept: Sequence[Hashable] | None = names(items)
         if kept is None:
             seconds = _time_to_search(len(problem.objects))
-            options = run.search_keywords(choosing, engine, spreading)
+            options = run.search_keywords(choosing, engine, spreading) | strictness.keywords()
             best = reducta.minimum_reduct(problem, costs, time_limit=seconds, **options)
             run.conclude(best)
             if best.reduct is None:
                 return
             kept = best.reduct
         else:
-            run.say(reducta.check_items(problem, kept).summary())
+            run.say(reducta.check_items(problem, kept, **strictness.keywords()).summary())
         show_data(run, write, kept)
 
 
