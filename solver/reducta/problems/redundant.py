@@ -21,9 +21,11 @@ from reducta.problems.set_cover import SetCover
 from reducta.problems.table import Table
 from reducta.results.base import strings
 from reducta.verify import redundancy as verify
+from reducta.verify import redundant_classes
 from reducta.verify.definitions import Witnesses
 from reducta_encodings.kinds.encoding import Encoding
 from reducta_encodings.kinds.redundancy import WithDemands
+from reducta_encodings.relations.attributes import all_transitive
 from reducta_encodings.relations.blocks import as_attributes
 from reducta_encodings.runtime.errors import InputError
 from reducta_encodings.runtime.kernels import Array
@@ -118,6 +120,11 @@ class Redundant(Derived):
         if isinstance(base, Clauses):
             return verify.by_clauses(base.store, chosen, demand)
         if isinstance(base, Table):
+            if all_transitive(base.attributes) and redundant_classes.suits_classes(
+                len(self.objects), len(self.items), len(chosen), demand
+            ):
+                codes = [each.codes for each in base.attributes]
+                return redundant_classes.by_classes(codes, decisions, base.preserve, chosen, demand)
             columns = [[each] for each in base.attributes]
             return verify.by_differences(columns, decisions, base.preserve, chosen, demand)
         if isinstance(base, CoveringFamily):

@@ -22,22 +22,24 @@ Witnesses = dict[int | None, tuple[int, ...]]
 _TALL = 5000
 
 
-def _refined(classes: Array, codes: Array) -> Array:
+def refined(classes: Array, codes: Array) -> Array:
+    """Equal numbers for objects of one class with equal codes."""
     poll()
     return np.asarray(pd.factorize(classes * (int(codes.max()) + 1) + codes)[0])
 
 
-def _classes(columns: Sequence[Array], objects: int) -> Array:
+def classes_under(columns: Sequence[Array], objects: int) -> Array:
     """Equal numbers for objects with equal values in all the columns."""
     classes = np.zeros(objects, np.int64)
     for codes in columns:
         if classes.max() == objects - 1:
             break
-        classes = _refined(classes, codes)
+        classes = refined(classes, codes)
     return classes
 
 
-def _first_of_class(classes: Array) -> Array:
+def first_of_class(classes: Array) -> Array:
+    """The first object of each class, in the order of the classes' numbers."""
     return np.unique(classes, return_index=True)[1]
 
 
@@ -46,12 +48,10 @@ def by_classes(
 ) -> Witnesses:
     """For a table under equality: what is preserved must be the same throughout each class."""
     objects = len(columns[0])
-    full = _classes(columns, objects)
-    kept = full if decisions is None else _preserved(full, decisions, preserve)
+    full = classes_under(columns, objects)
+    kept = full if decisions is None else preserved(full, decisions, preserve)
     before = list(
-        accumulate(
-            (columns[item] for item in chosen), _refined, initial=np.zeros(objects, np.int64)
-        )
+        accumulate((columns[item] for item in chosen), refined, initial=np.zeros(objects, np.int64))
     )
 
     def trials() -> Iterator[tuple[int | None, Array]]:
@@ -59,8 +59,8 @@ def by_classes(
         yield None, before.pop()
         after = np.zeros(objects, np.int64)
         for item in reversed(chosen):
-            yield item, _refined(before.pop(), after)
-            after = _refined(after, columns[item])
+            yield item, refined(before.pop(), after)
+            after = refined(after, columns[item])
 
     witnesses: Witnesses = {}
     for dropped, classes in trials():
@@ -70,13 +70,13 @@ def by_classes(
         differing = np.flatnonzero(kept[first[classes]] != kept)
         if len(differing):
             y = differing[0]
-            witnesses[dropped] = _deciding((first[classes[y]], y), full, decisions)
+            witnesses[dropped] = deciding_pair((first[classes[y]], y), full, decisions)
     return witnesses
 
 
-def _preserved(full: Array, decisions: Array, preserve: str) -> Array:
+def preserved(full: Array, decisions: Array, preserve: str) -> Array:
     """A number for each object. Classes may merge only where theirs are equal."""
-    rows = _first_of_class(_refined(full, decisions))
+    rows = first_of_class(refined(full, decisions))
     conflicting = np.bincount(full[rows])[full] > 1
     kept = decisions.astype(np.int64)
     if preserve == "generalized-decision":
@@ -94,7 +94,7 @@ def _preserved(full: Array, decisions: Array, preserve: str) -> Array:
     return kept
 
 
-def _deciding(pair: tuple[int, int], full: Array, decisions: Array | None) -> tuple[int, int]:
+def deciding_pair(pair: tuple[int, int], full: Array, decisions: Array | None) -> tuple[int, int]:
     """Objects equal to these two, with decisions that differ as much as their classes' do."""
     if decisions is None:
         return pair
@@ -117,7 +117,9 @@ def by_granules(
     starts = list(accumulate(map(len, items[:-1]), initial=0))
     objects = len(attributes[0].codes)
     labels = np.zeros(objects, np.int64) if decisions is None else decisions
-    distinct = _first_of_class(_classes([*(each.codes for each in attributes), labels], objects))
+    distinct = first_of_class(
+        classes_under([*(each.codes for each in attributes), labels], objects)
+    )
     if len(items) == len(attributes) and suits_tall_granules(attributes, len(distinct)):
         return _by_tall_granules(attributes, decisions, preserve, chosen, distinct)
     sets = MatchSets(attributes, objects)

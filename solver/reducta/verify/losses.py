@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from reducta.verify.definitions import suits_tall_granules
+from reducta.verify.definitions import classes_under, first_of_class, suits_tall_granules
 from reducta.verify.tall_granules import TallGranules
 from reducta_encodings.relations.attributes import Attribute, all_transitive
 from reducta_encodings.relations.match_sets import MatchSets
@@ -14,12 +14,7 @@ from reducta_encodings.runtime.watch import Progress, poll
 
 
 def _granules(attributes: Sequence[Attribute], rows: int) -> Array:
-    """Equal numbers for rows with equal codes in all the columns."""
-    granules = np.zeros(rows, np.int64)
-    for attribute in attributes:
-        poll()
-        granules = pd.factorize(granules * attribute.count + attribute.codes)[0]
-    return granules
+    return classes_under([each.codes for each in attributes], rows)
 
 
 def outvoted(attributes: Sequence[Attribute], decision: Attribute) -> Array:
@@ -38,7 +33,7 @@ def rivalled(attributes: Sequence[Attribute], labels: Attribute) -> Array:
         kinds = pd.Series(labels.codes).groupby(_granules(attributes, rows)).transform("nunique")
         return np.asarray(kinds > 1)
     alike = _granules([*attributes, labels], rows)
-    firsts = np.unique(alike, return_index=True)[1]
+    firsts = first_of_class(alike)
     if suits_tall_granules(attributes, len(firsts)):
         distinct = [each.take(firsts) for each in attributes]
         granules = TallGranules(distinct, labels.codes[firsts], "positive-region")
