@@ -37,8 +37,9 @@ class Heuristic(Chosen):
             or if the work was stopped.
         cost: The cost of its items that were not given. Without costs, each costs 1.
         reason: Why no reduct meets the options, if none does.
-        method: `matrix` or `partition`; or `minimum`, where the greedy reduct passed `max_size`
-            and an exact engine found a smaller one.
+        method: `matrix` or `partition`, which is any greedy choice without the simplified matrix;
+            or `minimum`, where the greedy reduct passed `max_size` and an exact engine found a
+            smaller one.
         validation: With `validate`, how this way of choosing does on new rows and by luck.
 
     Example:

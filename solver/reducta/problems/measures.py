@@ -17,6 +17,7 @@ from reducta.common.names import one_of
 from reducta.problems.clauses import Clauses
 from reducta.problems.problem import Problem, Terms
 from reducta.problems.set_cover import SetCover
+from reducta.problems.shares import percent_kept
 from reducta.problems.table import Table
 from reducta.verify import losses
 from reducta_encodings.kinds.losses.coverage import CoverageLoss
@@ -73,8 +74,7 @@ class Gauge(ABC):
 
     def percent_kept(self, loss: int) -> str:
         """That share in words. It is rounded down, so that 100% means every one."""
-        hundredths = 10_000 * (self.total - loss) // self.total if self.total else 10_000
-        return f"{hundredths / 100:g}%"
+        return percent_kept(loss, self.total)
 
     def terms(self, loss: int, at_most: bool = False) -> Terms:
         """What is kept and what is lost, for a set with this loss or with `at_most` this."""
@@ -172,13 +172,11 @@ def gauge_of(
     if measure is not None:
         one_of(measure, get_args(Measure), option("measure"))
         if problem.decision_column is None:
+            is_table = isinstance(problem, Table)
+            lost = "rows that are not unique" if is_table else "number not covered"
             raise InputError(
-                f"{option('measure')} needs a table with a decision; here the loss is always the "
-                + (
-                    "rows that are not unique"
-                    if isinstance(problem, Table)
-                    else "number not covered"
-                )
+                f"{option('measure')} needs a table with a decision; "
+                f"here the loss is always the {lost}"
             )
     if isinstance(problem, Clauses):
         return _ClauseGauge(problem)

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from reducta.common.names import counted, listed
+from reducta.problems.shares import percent_kept
 
 if TYPE_CHECKING:
     from reducta.problems.table import Table
@@ -81,8 +82,8 @@ def _not_told_apart(table: "Table") -> list[str]:
     counts = f"{found.not_unique:,} are not"
     if found.duplicates:
         counts += f", with {counted(found.duplicates, 'repeat')} of an earlier row"
-    share = min(found.share_unique, _JUST_UNDER_ONE)
+    share = percent_kept(found.not_unique, len(table.objects))
     return [
         f"nothing tells apart the {'duplicate' if found.by_equality else 'matching'} rows {shown}",
-        f"all the columns make {100 * share:.4g}% of the rows unique ({counts})",
+        f"all the columns make {share} of the rows unique ({counts})",
     ]
