@@ -73,3 +73,22 @@ def test_no_note_on_the_public_tables():
     paths = [path for path in (SHARED / "tables").iterdir() if path.stat().st_size < 400_000]
     assert paths
     assert not [path for path in paths if alarms(reducta.read(path, no_decision=True))]
+
+
+@pytest.mark.parametrize(
+    ("values", "code", "is_noted"),
+    [
+        (BASES, "GA", True),
+        (["0/0", "0/1", "1/1"], "1/0", True),
+        (["0|0", "0|1", "1|1"], "1|0", False),
+        (BASES, "AG", False),
+    ],
+)
+def test_alleles_in_both_orders_are_noted_unless_phased(values, code, is_noted):
+    notes = reducta.Table(panel(values, code)).notes
+    assert any("one order" in note for note in notes) == is_noted
+
+
+def test_a_call_in_letters_among_numbers_is_noted_with_its_remedy():
+    notes = reducta.Table(panel(COUNTS, "C/G")).notes
+    assert any("such as 'C/G'; na= makes that missing" in note for note in notes)

@@ -45,7 +45,7 @@ BIG = 2**53
         ([1, -999], {"na": "-999"}, "a?", None),
         ([1.5, -999.0], {"na": [-999]}, "a?", None),
         (["1", "1.0", "many"], {}, "abc", None),
-        (["1", "2", "3", "4", "<0.5"], {}, "abcde", "because of '<0.5'"),
+        (["1", "2", "3", "4", "<0.5"], {}, "abcde", "such as '<0.5'"),
         (["n\N{LATIN SMALL LETTER E WITH ACUTE}", "ne\N{COMBINING ACUTE ACCENT}"], {}, "aa", None),
         (["12", "\uff11\uff12", "3"], {}, "aab", "text="),
         (["1\N{NO-BREAK SPACE}234,5", "1234,5", "1 000 000"], {}, "aab", "text="),

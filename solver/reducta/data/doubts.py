@@ -33,7 +33,7 @@ def explained(doubt: Doubt, example: str) -> str:
     return {
         "merged": f"spellings such as {example} are one number; {option('text')} keeps them apart",
         "word": f"{example} is read as a word; {option('na', example)} makes it missing",
-        "mixed": f"numbers, but compared as text because of '{example}'; "
+        "mixed": f"numbers, but compared as text because of a cell such as '{example}'; "
         f"{option('na')} makes that missing",
         "stray": f"a measurement, in which a word such as '{example}' is its own value",
         "error": f"a spreadsheet's error such as {example} is read as missing",

@@ -3,6 +3,8 @@
 Read as a value, it tells two samples apart where nothing is known, so a panel of markers would
 rest on failures. The same spellings are real values elsewhere: -1 beside 0 and 1, and NN beside MM
 and MN. So the table's other values must be those of genotypes, in a notation that has the code.
+
+One genotype that is written both as `AG` and as `GA` misleads in the same way, and is noticed too.
 """
 
 import re
@@ -52,7 +54,7 @@ _MOST_FAILED = 0.25  # a code that is commoner than this is more likely a value
 
 
 def about_failed_calls(columns: Sequence[Column], cells: Sequence[Cells]) -> list[str]:
-    """A note on any such codes that are not yet read as missing.
+    """Notes on any such codes that are not yet read as missing, and on alleles in both orders.
 
     Args:
         columns: The items.
@@ -62,6 +64,33 @@ def about_failed_calls(columns: Sequence[Column], cells: Sequence[Cells]) -> lis
     notation = _notation_of(judged)
     if notation is None:
         return []
+    return [*_about_codes(notation, judged, cells), *_about_order(notation, judged)]
+
+
+def _about_order(notation: _Notation, judged: Sequence[Column]) -> list[str]:
+    """A note on the first marker that has the same two alleles in both orders."""
+    for column in judged:
+        if column.distinct > _MOST_VALUES:
+            continue
+        # A bar between two alleles says that they are phased, so their order is meant.
+        calls = {text for text in _texts(column) if notation.call.fullmatch(text)}
+        for call in sorted(calls):
+            if "|" not in call and call < call[::-1] and call[::-1] in calls:
+                return [
+                    f"column '{column.name}' has both '{call}' and '{call[::-1]}', which tell "
+                    "objects apart; if they are one genotype, write each call in one order"
+                ]
+    return []
+
+
+def _texts(column: Column) -> set[str]:
+    return {text_of(value).strip() for value in column.values.tolist()}
+
+
+def _about_codes(
+    notation: _Notation, judged: Sequence[Column], cells: Sequence[Cells]
+) -> list[str]:
+    """A note on the notation's codes of failure that occur, unless they are too common for that."""
     gaps = {gap for column in judged for gap in column.gaps}
     counts = _counts(cells, [code for code in notation.failures if code not in gaps])
     total = len(cells) * len(cells[0].codes)
@@ -83,7 +112,7 @@ def _notation_of(columns: Sequence[Column]) -> _Notation | None:
     few = [column for column in columns if column.distinct <= _MOST_VALUES]
     if len(few) < max(_FEWEST_COLUMNS, _NEARLY_ALL * len(columns)):
         return None
-    values = [{text_of(value).strip() for value in column.values.tolist()} for column in few]
+    values = [_texts(column) for column in few]
     for notation in _NOTATIONS:
         calls = {text for text in set().union(*values) if notation.call.fullmatch(text)}
         allowed = calls.union(notation.failures)
