@@ -1,5 +1,6 @@
 """The whole picture: count the reducts by size and by item, or estimate those numbers."""
 
+from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
 from numbers import Real
@@ -9,15 +10,20 @@ from reducta.api.count import Count, count_of, uncounted
 from reducta.api.estimate import Estimate, estimate_of
 from reducta.common.choices import Measure
 from reducta.common.dialect import option
+from reducta.common.interrupts import STOPS
 from reducta.common.names import Selection
 from reducta.common.status import Status
 from reducta.engines import registry
+from reducta.engines.estimating.few import listed_if_few
+from reducta.engines.estimating.figures import Figures, exact_figures
+from reducta.engines.listing import Enumeration
 from reducta.problems.problem import Problem
 from reducta.questions.question import NoReductError, Question, require_count, require_seed
 from reducta.questions.running import Running, WorkDir
 from reducta.questions.strictness import as_demanded
-from reducta_encodings.runtime.errors import InputError, Stopped
+from reducta_encodings.runtime.errors import InputError
 from reducta_encodings.runtime.watch import Watch
+from reducta_encodings.sets import bitsets
 
 # Close enough for any use of so large a number, and a matter of seconds on most tables.
 DEFAULT_MARGIN = 0.02
@@ -127,7 +133,7 @@ def _counted(question: Question, running: Running, seed: int) -> Count:
             counts = enumeration.count()
     except NoReductError as error:
         return uncounted(question, running.engine, Status.NO, str(error))
-    except Stopped:
+    except STOPS:
         return uncounted(question, running.engine, Status.STOPPED)
     return count_of(question, enumeration, counts)
 
@@ -135,19 +141,31 @@ def _counted(question: Question, running: Running, seed: int) -> Count:
 def _estimated(
     question: Question, running: Running, seed: int, margin: float, probes: int | None
 ) -> Estimate:
-    problem, stopped = question.problem, True
+    problem = question.problem
     try:
         with running.enumeration(question, "count") as enumeration:
-            estimator = enumeration.estimator(seed)
-            with suppress(Stopped):
-                steps = estimator.with_probes(probes) if probes else estimator.to_margin(margin)
-                estimator.run(steps, "Estimating the count")
-                stopped = False
+            figures, stopped = _figures(enumeration, seed, margin, probes)
     except NoReductError as error:
         zeros = dict.fromkeys(problem.items, 0.0)
         none = Estimate(question, running.engine, Status.NO, 0, (0, 0), 0.0, {}, zeros, zeros)
         return replace(none, exact=True, core=problem.known_core, reason=str(error))
-    except Stopped:
+    except STOPS:
         return Estimate(question, running.engine, core=problem.known_core)
     engine, twins = enumeration.engine.name, enumeration.twins
-    return estimate_of(question, engine, twins, estimator.figures(), stopped)
+    return estimate_of(question, engine, twins, figures, stopped)
+
+
+def _figures(
+    enumeration: Enumeration, seed: int, margin: float, probes: int | None
+) -> tuple[Figures, bool]:
+    """The estimate, and whether a stop ended the work on it."""
+    every = listed_if_few(enumeration)
+    if every is not None:
+        by_size = Counter(sorted(bitsets.sizes(every).tolist()))
+        return exact_figures(by_size, bitsets.frequencies(every, enumeration.items).tolist()), False
+    estimator, stopped = enumeration.estimator(seed), True
+    with suppress(*STOPS):
+        steps = estimator.with_probes(probes) if probes else estimator.to_margin(margin)
+        estimator.run(steps, "Estimating the count")
+        stopped = False
+    return estimator.figures(), stopped

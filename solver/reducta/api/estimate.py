@@ -25,6 +25,7 @@ class Estimate(LongResult):
     """An unbiased estimate of the number of reducts, from random probes of the search.
 
     Probes that are too few or too uneven to trust give no `interval`, and then no sizes or shares.
+    Those are also left out if a stop leaves no time to put thousands of components together.
 
     Attributes:
         question: The problem and the choices that this answers.
@@ -126,6 +127,8 @@ class Estimate(LongResult):
             )
         else:
             text = f"about {roughly(self.estimate)} {answer}s, ±{self.margin:.1%}, from {probes}"
+        if self.interval and not self.by_size:
+            text += "; there was no time left to work out the sizes and shares"
         return with_terms(text, self.question)
 
     def figure_lines(self) -> Iterator[str]:
@@ -211,13 +214,13 @@ def estimate_of(
         status = Status.STOPPED if stopped and figures.total is None else Status.LIMITED
     elif figures.total == 0:
         status = Status.NO
-    else:
+    elif shares:
         for item in question.given:
             shares[item] = 1.0
     names = problem.items if shares else ()
     low, high = figures.interval or (0, 0)
     unused = dropped_from(question, twins)
-    if figures.exact:
+    if figures.exact and shares:
         unused = problem.named(set(figures.unused) - set(question.given))
     return Estimate(
         question,

@@ -23,13 +23,14 @@ from reducta.api.reducts_stream import (
     sorted_if_few,
 )
 from reducta.common.choices import OutputFormat
+from reducta.common.interrupts import STOPS
 from reducta.common.names import counted
 from reducta.common.status import Status
 from reducta.io.writers.lines import LineWriter
 from reducta.questions.lease import Lease
 from reducta.questions.question import Question, none_because, require_count
 from reducta.results.base import deliver, joined, strings
-from reducta_encodings.runtime.errors import InputError, Stopped
+from reducta_encodings.runtime.errors import InputError
 from reducta_encodings.runtime.watch import Deferred
 
 # About a screen.
@@ -163,7 +164,7 @@ class Reducts(Iterator[Reduct]):
         try:
             with self._watch.resumed(), closing(self._batches):
                 deliver(chain.from_iterable(map(writer.pieces, self._batches)), writer.write)
-        except Stopped:
+        except STOPS:
             self._state.count, self._state.status = writer.count, Status.STOPPED
         if format == "json":
             writer.finish(json.dumps(self._facts(), ensure_ascii=False))

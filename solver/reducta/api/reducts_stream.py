@@ -14,11 +14,11 @@ import numpy as np
 
 from reducta.api.minimum_reduct import Minimum
 from reducta.api.outlook import Outlook, Source
+from reducta.common.interrupts import STOPS
 from reducta.common.status import Status
 from reducta.engines.without_matrix import EnumerationWithoutMatrix
 from reducta.questions.lease import Lease
 from reducta.questions.question import NoReductError
-from reducta_encodings.runtime.errors import Stopped
 from reducta_encodings.runtime.kernels import Array
 from reducta_encodings.runtime.watch import Deferred, poll
 from reducta_encodings.sets import bitsets
@@ -78,7 +78,7 @@ def found(outlook: Outlook, opener: Opener, lease: Lease | None, state: ListStat
             state.status, state.reason = Status.NO, question.why_too_large()
     except NoReductError as error:
         state.status, state.reason = Status.NO, str(error)
-    except Stopped:
+    except STOPS:
         state.status = Status.STOPPED
 
 

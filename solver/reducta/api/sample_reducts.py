@@ -14,6 +14,7 @@ from reducta.api.reducts import frame_of
 from reducta.api.reducts_stream import Reduct, named
 from reducta.common.choices import Measure, OutputFormat
 from reducta.common.dialect import option
+from reducta.common.interrupts import STOPS
 from reducta.common.names import Selection, counted
 from reducta.common.status import Status
 from reducta.engines import registry
@@ -31,7 +32,7 @@ from reducta.questions.question import (
 from reducta.questions.running import Running
 from reducta.questions.strictness import as_demanded
 from reducta.results.base import Result, deliver, joined, strings
-from reducta_encodings.runtime.errors import InputError, Stopped
+from reducta_encodings.runtime.errors import InputError
 from reducta_encodings.runtime.kernels import Array
 from reducta_encodings.runtime.watch import Watch
 from reducta_encodings.sets import bitsets
@@ -203,7 +204,7 @@ def sample_reducts(
             return _drawn(question, running, int(limit), seed, diverse)
     except NoReductError as refusal:
         return _none(question, Status.NO, diverse, str(refusal))
-    except Stopped:
+    except STOPS:
         return _none(question, Status.STOPPED, diverse)
 
 
@@ -214,7 +215,9 @@ def _none(question: Question, status: Status, diverse: bool, reason: str | None 
 def _drawn(question: Question, running: Running, limit: int, seed: int, diverse: bool) -> Sample:
     status = Status.STOPPED
     chosen: list[int] = []
-    with running.enumeration(question, "sample") as enumeration, suppress(Stopped):
+    # A fair draw begins as a count does, and so may do without the matrix. Greedy runs need it.
+    purpose = "sample" if diverse else "count"
+    with running.enumeration(question, purpose) as enumeration, suppress(*STOPS):
         sampler = Sampler(enumeration, seed)
         if diverse:
             clauses = question.encoding().build_matrix().clauses

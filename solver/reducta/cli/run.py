@@ -17,6 +17,7 @@ from reducta.cli.progress import ProgressLine
 from reducta.cli.statuses import BAD_INPUT, EXIT_STATUS, INTERRUPTED
 from reducta.cli.streams import Outlet, ReaderGoneError, outlet_to, require_standard_output, tell
 from reducta.common.dialect import naming_options
+from reducta.common.interrupts import CompileCut
 from reducta.common.status import Status
 from reducta.io.files import NotReplacedError, draft, is_special, require_writable
 from reducta_encodings.runtime.errors import InputError, Stopped
@@ -90,9 +91,13 @@ class Run(logging.Handler):
 
     def interrupt(self, *_: object) -> None:
         """The first Ctrl-C ends the work as a time limit would. A compile cannot, so it is cut."""
-        if self.watch.cancelled or clock.paused_at:
+        if self.watch.cancelled:
             raise KeyboardInterrupt
         self.watch.cancelled = True
+        if clock.paused_at:
+            # Numba's half-made objects fail as they are freed, which is of no use to anyone.
+            sys.unraisablehook = lambda _: None
+            raise CompileCut
 
     def protect(self, *inputs: str | Path | None) -> None:
         """Refuse, before any work, an output that cannot be written or would replace an input."""

@@ -8,13 +8,15 @@ of the whole are then the product of the polynomials, cut off at the size limit.
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cache
 from operator import floordiv
 
 from reducta.engines.tally import Tally
 from reducta_encodings.presolve.pipeline import Presolved
+from reducta_encodings.runtime.errors import Stopped
 from reducta_encodings.runtime.kernels import Array
-from reducta_encodings.runtime.watch import poll
+from reducta_encodings.runtime.watch import Overtime, poll
 
 # From a size to the number of reducts of that size.
 Polynomial = dict[int, int]
@@ -63,7 +65,7 @@ def quotient(whole: Polynomial, factor: Polynomial, max_size: int) -> Polynomial
     return others
 
 
-def _polled(tallies: Sequence[Tally]) -> Iterator[Tally]:
+def polled(tallies: Iterable[Tally]) -> Iterator[Tally]:
     """The tallies, with a chance to stop now and then if they are many."""
     for number, tally in enumerate(tallies, 1):
         if number % _TALLIES_PER_POLL == 0:
@@ -74,10 +76,14 @@ def _polled(tallies: Sequence[Tally]) -> Iterator[Tally]:
 def sizes_of_whole(
     presolved: Presolved, tallies: Iterable[Tally], max_size: int | None
 ) -> Polynomial:
-    """The number of reducts of each size, from a tally for each component."""
+    """The number of reducts of each size, from a tally for each component.
+
+    Raises:
+        Stopped: If the components are many, and the time runs out.
+    """
     forced = {len(presolved.forced): math.prod(map(len, presolved.forced))}
     by_size = product({0: 1}, forced, max_size)
-    for tally in tallies:
+    for tally in polled(tallies):
         by_size = product(by_size, sizes_of(tally), max_size)
     return by_size
 
@@ -87,6 +93,23 @@ def total_of_whole(presolved: Presolved, tallies: Sequence[Tally], max_size: int
     if max_size is None:
         return math.prod(map(len, presolved.forced)) * math.prod(map(total_of, tallies))
     return sum(sizes_of_whole(presolved, tallies, max_size).values())
+
+
+def floor_of_whole(presolved: Presolved, tallies: Sequence[Tally], max_size: int | None) -> int:
+    """`total_of_whole` after a stop or, if that takes too long, a lower number that is quick."""
+    with Overtime.granted(), suppress(Stopped):
+        return total_of_whole(presolved, tallies, max_size)
+    assert max_size is not None  # Only a polynomial is slow.
+    # Each component gets a limit of its own, and these add up to no more than the whole's.
+    slack = max_size - len(presolved.forced) - sum(min(tally, default=0) for tally in tallies)
+    if slack < 0 or not all(tallies):
+        return 0
+    fitting = []
+    for tally in tallies:
+        most = min(max(tally), min(tally) + slack)
+        slack -= most - min(tally)
+        fitting.append({size: row for size, row in tally.items() if size <= most})
+    return total_of_whole(presolved, fitting, None)
 
 
 def completions(tally: Tally, whole: Polynomial, max_size: int) -> Polynomial:
@@ -109,13 +132,13 @@ def combine(
     Raises:
         Stopped: If the components are many, and the time runs out.
     """
-    by_size = sizes_of_whole(presolved, _polled(tallies), max_size)
+    by_size = sizes_of_whole(presolved, tallies, max_size)
     total = sum(by_size.values())
     by_item = [0] * items
     if not total:
         return {}, by_item
     by_group = [(group, total) for group in presolved.forced]
-    for component, tally in zip(presolved.components, _polled(tallies), strict=True):
+    for component, tally in zip(presolved.components, polled(tallies), strict=True):
         counts = _in_the_whole(tally, by_size, total, max_size)
         by_group += zip(component.twins, counts, strict=True)
     divided = cache(floordiv)  # equal counts of thousands of digits are then held only once

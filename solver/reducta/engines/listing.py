@@ -12,9 +12,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from reducta.common.interrupts import STOPS
 from reducta.common.status import Status
 from reducta.engines import expansion
-from reducta.engines.counting import combine, total_of, total_of_whole
+from reducta.engines.counting import combine, floor_of_whole, total_of
 from reducta.engines.estimating.estimator import Estimator
 from reducta.engines.estimating.figures import Figures
 from reducta.engines.estimating.foresight import Foresight
@@ -29,9 +30,8 @@ from reducta.engines.protocol import Engine
 from reducta.engines.running import lister_of, settle, workers_of
 from reducta.engines.weights import are_weighted
 from reducta_encodings.presolve.pipeline import Component, Presolved
-from reducta_encodings.runtime.errors import Stopped
 from reducta_encodings.runtime.kernels import Array
-from reducta_encodings.runtime.watch import Progress, poll
+from reducta_encodings.runtime.watch import Overtime, Progress, poll
 from reducta_encodings.sets import bitsets
 
 _COUNTING = "Counting reducts"
@@ -151,10 +151,11 @@ class Enumeration:
                 so_far *= total_of(journal.counted)
             tallies = [journal.counted for journal in journals]
             by_size, by_item = combine(self.presolved, tallies, self.items, self.max_size)
-        except Stopped:
+        except STOPS:
             tallies = [journal.counted for journal in journals]
-            floor = total_of_whole(self.presolved, tallies, self.max_size)
-            return Counts({}, [0] * self.items, Status.STOPPED, floor, foresight.figures())
+            with Overtime.granted():
+                floor = floor_of_whole(self.presolved, tallies, self.max_size)
+                return Counts({}, [0] * self.items, Status.STOPPED, floor, foresight.figures())
         return Counts(by_size, by_item, Status.COMPLETE if by_size else Status.NO)
 
     def estimator(self, seed: int, workers: Workers | None = None) -> Estimator:

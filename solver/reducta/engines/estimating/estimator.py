@@ -24,7 +24,7 @@ from reducta.engines.parts import Limits
 from reducta.engines.protocol import Engine
 from reducta_encodings.presolve.pipeline import Presolved
 from reducta_encodings.runtime.errors import InputError
-from reducta_encodings.runtime.watch import Progress, poll
+from reducta_encodings.runtime.watch import Overtime, Progress, poll
 
 # A probe holds the lists of its whole path, in two arrays. This many words are 512 MiB for each.
 MOST_PATH_WORDS = 1 << 26
@@ -81,8 +81,9 @@ class Estimator:
         return spread_of(self.presolved, self.surveys, self.max_size)
 
     def figures(self) -> Figures:
-        """All that is known so far."""
-        return figures_of(self.presolved, self.surveys, self.items, self.max_size)
+        """All that is known so far or, after a stop, as much as is worked out in overtime."""
+        with Overtime.granted():
+            return figures_of(self.presolved, self.surveys, self.items, self.max_size)
 
     def to_margin(
         self, margin: float, reach: float | None = _INSTANT

@@ -10,12 +10,15 @@ completions as the others have in the room that it leaves.
 
 import math
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from types import MappingProxyType
 from typing import NamedTuple
 
 from reducta.engines import counting
 from reducta.engines.estimating.survey import Survey, shifted
+from reducta.engines.tally import Tally
 from reducta_encodings.presolve.pipeline import Presolved
+from reducta_encodings.runtime.errors import Stopped
 
 # A 95% interval is 1.96 standard errors wide on each side. This has a little more, because the
 # error is itself an estimate, and a run tends to stop when that happens to be low.
@@ -79,19 +82,21 @@ class Figures(NamedTuple):
     unused: Sequence[int] = ()
 
 
+def _tallies(surveys: Sequence[Survey], with_items: bool) -> tuple[list[Tally], int]:
+    """Each component's tally, and the power of two that their product must be multiplied by."""
+    pairs = [survey.tally(with_items) for survey in surveys]
+    return [tally for tally, _ in pairs], sum(shift for _, shift in pairs)
+
+
 def spread_of(presolved: Presolved, surveys: Sequence[Survey], max_size: int | None) -> Spread:
     """The total and its variances. This leaves the items aside, and so is quick."""
-    tallies, shifts = [], 0
-    for survey in surveys:
-        tally, shift = survey.tally(with_items=False)
-        tallies.append(tally)
-        shifts += shift
+    tallies, shifts = _tallies(surveys, with_items=False)
     total = counting.total_of_whole(presolved, tallies, max_size)
     probed = {each: tally for each, tally in zip(surveys, tallies, strict=True) if not each.exact}
     factors: dict[Survey, dict[int, float]] = {}
     if max_size is not None and len(surveys) > 1:
         whole = counting.sizes_of_whole(presolved, tallies, max_size)
-        for survey, tally in probed.items():
+        for survey, tally in zip(probed, counting.polled(probed.values()), strict=True):
             ways = counting.completions(tally, whole, max_size) if total else {}
             most = max(ways.values(), default=1)
             factors[survey] = {size: count / most for size, count in ways.items()}
@@ -102,31 +107,50 @@ def spread_of(presolved: Presolved, surveys: Sequence[Survey], max_size: int | N
 def figures_of(
     presolved: Presolved, surveys: Sequence[Survey], items: int, max_size: int | None
 ) -> Figures:
-    """All that the work so far says."""
-    spread = spread_of(presolved, surveys, max_size)
-    exact, margin = not spread.variances, spread.margin
-    probes = sum(survey.sums.probes for survey in surveys)
+    """All that the work so far says, as far as there is time to put the components together."""
+    figures = Figures(probes=sum(survey.sums.probes for survey in surveys))
+    with suppress(Stopped):
+        spread = spread_of(presolved, surveys, max_size)
+        figures = _with_total(figures, spread)
+        if figures.interval is None:
+            return figures
+        tallies, shifts = _tallies(surveys, with_items=True)
+        by_size, by_item = counting.combine(presolved, tallies, items, max_size)
+        if figures.exact:
+            return exact_figures(by_size, by_item)._replace(probes=figures.probes)
+        scaled_total = sum(by_size.values())
+        shares = [count / scaled_total for count in by_item]
+        sizes = {size: max(1, rounded(shifted(count, shifts))) for size, count in by_size.items()}
+        return figures._replace(
+            by_size=sizes, shares=shares, errors=_errors(surveys, spread, shares)
+        )
+    return figures
+
+
+def _with_total(figures: Figures, spread: Spread) -> Figures:
+    """The figures with the total and, if the probes can be trusted, its interval."""
+    total, margin = spread.total, spread.margin
+    if not spread.variances:
+        return figures._replace(total=total, exact=True, margin=0.0, interval=(total, total))
     if margin is None:
-        return Figures(rounded(spread.total) or None, probes=probes)
-    tallies = [survey.tally(with_items=True) for survey in surveys]
-    by_size, by_item = counting.combine(presolved, [each for each, _ in tallies], items, max_size)
-    scaled_total = sum(by_size.values())
-    shares = [count / (scaled_total or 1) for count in by_item]
-    if exact:
-        interval, errors = (spread.total, spread.total), [0.0] * items
-        unused = [item for item, count in enumerate(by_item) if not count]
-        return Figures(spread.total, True, probes, 0.0, interval, by_size, shares, errors, unused)
-    shift = sum(shift for _, shift in tallies)
+        return figures._replace(total=rounded(total) or None)
     above, below = (1 + margin).as_integer_ratio()
+    interval = rounded(total * below // above), rounded(-(-total * above // below))
+    return figures._replace(total=rounded(total), margin=margin, interval=interval)
+
+
+def exact_figures(by_size: Mapping[int, int], by_item: Sequence[int]) -> Figures:
+    """The figures of a whole count: the reducts of each size, and those that hold each item."""
+    total = sum(by_size.values())
     return Figures(
-        rounded(spread.total),
-        False,
-        probes,
-        margin,
-        (rounded(spread.total * below // above), rounded(-(-spread.total * above // below))),
-        {size: max(1, rounded(shifted(count, shift))) for size, count in by_size.items()},
-        shares,
-        _errors(surveys, spread, shares),
+        total,
+        exact=True,
+        margin=0.0,
+        interval=(total, total),
+        by_size=by_size,
+        shares=[count / (total or 1) for count in by_item],
+        errors=[0.0] * len(by_item),
+        unused=[item for item, count in enumerate(by_item) if not count],
     )
 
 

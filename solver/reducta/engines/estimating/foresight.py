@@ -25,9 +25,6 @@ _PART_OF_THE_RUN, _PART_SO_FAR = 0.03, 0.5
 _TURN = 0.1
 # A component is left alone if one path through it takes longer than this.
 _SLOWEST_PATH = 0.02
-# Putting the components together takes time with the square of the number of sizes. With more
-# than this, it would hold up a stop.
-_MOST_SIZES = 600
 
 
 class Foresight:
@@ -131,11 +128,8 @@ class Foresight:
         return min(size, self._estimator.max_size or size)
 
     def figures(self) -> Figures | None:
-        """The estimate, if it can be trusted."""
-        estimator = self._estimator
-        if estimator is None or not self._guess:
+        """The estimate, if it can be trusted and there is time to work out its shares."""
+        if self._estimator is None or not self._guess:
             return None
-        spans = sum(len(each.tally(with_items=False)[0]) - 1 for each in estimator.surveys)
-        if spans > _MOST_SIZES or estimator.spread().margin is None:
-            return None
-        return estimator.figures()
+        figures = self._estimator.figures()
+        return figures if figures.shares else None

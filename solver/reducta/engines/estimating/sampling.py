@@ -9,7 +9,6 @@ uniform sample uniform.
 
 from collections.abc import Iterator
 from contextlib import closing, suppress
-from itertools import accumulate
 
 import numpy as np
 
@@ -17,6 +16,7 @@ from reducta.common.dialect import option
 from reducta.engines.counting import Polynomial, product, sizes_of
 from reducta.engines.dense.prober import DRAWS
 from reducta.engines.estimating.estimator import Estimator
+from reducta.engines.estimating.few import listed_if_few
 from reducta.engines.estimating.survey import FIRST_PROBES, Survey
 from reducta.engines.listing import Enumeration
 from reducta.engines.parallel.schedule import Job, Schedule
@@ -105,18 +105,25 @@ class Sampler:
             InputError: If a component is too large to probe, or the reducts too many to hold.
             Stopped: If the time runs out. Those drawn by then are a sample too.
         """
+        every = listed_if_few(self._enumeration)
+        if every is not None:
+            self._draw_from(every, limit)
+            return
         estimator = self._enumeration.estimator(self._seed)
         total = _surveyed(estimator, limit)
         self.uniform = all(survey.exact for survey in estimator.surveys)
         if self.uniform and total <= _FEW * limit:
             every = np.concatenate([bitsets.empty(estimator.items), *self._enumeration.batches()])
-            # The order of a list depends on the workers, so it is sorted before it is shuffled.
-            self._keep(every[self._random.permutation(bitsets.reading_order(every))], limit)
-            self.all_of_them = total <= limit
+            self._draw_from(every, limit)
             return
         while lacking := limit - len(self.drawn):
             poll(DRAWING._replace(found=len(self.drawn)))
             self._keep(self._round(estimator, int(_SURPLUS * lacking) + _SPARE), limit)
+
+    def _draw_from(self, every: Array, limit: int) -> None:
+        # The order of a list depends on the workers, so it is sorted before it is shuffled.
+        self._keep(every[self._random.permutation(bitsets.reading_order(every))], limit)
+        self.uniform, self.all_of_them = True, len(every) <= limit
 
     def _keep(self, sets: Array, limit: int) -> None:
         for row in sets:
@@ -155,7 +162,10 @@ class Sampler:
             return sizes
         most -= len(estimator.presolved.forced)
         own = [sizes_of(survey.tally(with_items=False)[0]) for survey in estimator.surveys]
-        earlier = list(accumulate(own, lambda a, b: product(a, b, most), initial={0: 1}))
+        earlier: list[Polynomial] = [{0: 1}]
+        for counts in own:
+            poll()
+            earlier.append(product(earlier[-1], counts, most))
         rooms = np.full(count, most)
         for place in reversed(range(len(own))):
             poll()
