@@ -1,6 +1,7 @@
 """Name an option as the user writes it: `--as-is` on the command line, `as_is=True` in Python."""
 
 import keyword as python
+import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -33,6 +34,9 @@ def option(name: str, value: object = None, *, flag: str | None = None) -> str:
     >>> with naming_options(as_flags=True):
     ...     option("max_size"), option("as", "table"), option("header", False)
     ('--max-size', '--as table', '--no-header')
+    >>> with naming_options(as_flags=True):
+    ...     print(option("na", "No Call"))
+    --na 'No Call'
     """
     if not _flags.get():
         keyword = f"{name}_" if python.iskeyword(name) else name
@@ -40,4 +44,4 @@ def option(name: str, value: object = None, *, flag: str | None = None) -> str:
     flag = (flag or name).replace("_", "-")
     if value is None or value is True:
         return f"--{flag}"
-    return f"--no-{flag}" if value is False else f"--{flag} {value}"
+    return f"--no-{flag}" if value is False else f"--{flag} {shlex.quote(str(value))}"
