@@ -6,6 +6,7 @@ also work on the components whose proofs have yet to begin. A stop at any moment
 answer. Effort is counted in work, not by the clock, so a run repeats.
 """
 
+import heapq
 import math
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
@@ -19,6 +20,9 @@ from reducta_encodings.runtime.watch import poll, result_of
 # All efforts are in seconds. The helpers get their turns after this much of a proof. Finding whose
 # turn it is looks at every open component, so with very many the stretch is longer.
 _STRETCH, _STRETCH_PER_COMPONENT = 0.004, 2e-5
+# The standing is a sum over the open components. With more than this many, that takes longer than a
+# helper's turn, and is reported only once in a stretch.
+_MANY_COMPONENTS = 200
 # Eager helpers go before any proof, with a stretch for each of up to this many components.
 _FIRST_TEAMS = 20
 # On two threads it is long enough to repay handing the work over.
@@ -135,7 +139,10 @@ class Assistant:
             self._beside[0].exchange()
             self._beside = None
         self.report(effort)
-        while self.has_started and effort > 0 and (team := self._neediest()):
+        if not self.has_started:
+            return
+        needy = heapq.nlargest(_MANY_COMPONENTS, self._open, key=self._need)
+        while effort > 0 and (team := self._neediest(needy)):
             # A long stretch goes in pieces to several components, if there are several.
             piece = effort if beside or len(self._open) == 1 else min(effort, _STRETCH)
             effort -= piece
@@ -152,18 +159,21 @@ class Assistant:
                 walked = team.work()
             finally:
                 team.exchange()
-            self.report(walked)
+            if len(self._open) > _MANY_COMPONENTS:
+                poll()
+            else:
+                self.report(walked)
             if not team.is_owed:
                 return
 
-    def _neediest(self) -> Team | None:
-        """The team of the open component that has had the least attention for its size."""
+    def _need(self, incumbent: Incumbent) -> float:
+        """A component's size, over the attention that it has had."""
+        attention = self._teams[incumbent].attention if incumbent in self._teams else 0.0
+        return incumbent.clauses.entries / (_STRETCH + attention)
 
-        def need(incumbent: Incumbent) -> float:
-            attention = self._teams[incumbent].attention if incumbent in self._teams else 0.0
-            return incumbent.clauses.entries / (_STRETCH + attention)
-
-        incumbent = max((each for each in self._open if not each.done), key=need, default=None)
+    def _neediest(self, among: Sequence[Incumbent]) -> Team | None:
+        """The team of the one of these open components that has the most need."""
+        incumbent = max((each for each in among if not each.done), key=self._need, default=None)
         if incumbent is None:
             return None
         if incumbent not in self._teams:

@@ -90,9 +90,7 @@ def find_minimum(
     Raises:
         InputError: If no engine has that name.
     """
-    nothing = DenseStore(bitsets.empty(encoding.items), encoding.items)
-    whole = Incumbent(nothing, costs, max_size, encoding)
-    whole.good_enough = good_enough
+    whole = _unstarted(encoding, costs, max_size, good_enough)
 
     def show(standing: Standing) -> None:
         whole.raise_bound(standing.lower)
@@ -101,11 +99,34 @@ def find_minimum(
             cost = priced(standing.upper)
         poll(Progress(LOOKING, cost=cost, bound=priced(whole.lower)))
 
-    request = _Request(costs, max_size, engine, workers, good_enough, show)
+    engine = _solve(encoding, whole, _Request(costs, max_size, engine, workers, good_enough, show))
+    if whole.settled:
+        status = Status.NO if whole.best is None else Status.COMPLETE
+    else:
+        status = Status.LIMITED if whole.done else Status.STOPPED
+    return Optimum(whole.best, whole.lower, status, engine)
+
+
+def _unstarted(
+    encoding: Encoding, costs: Array, max_size: int | None, good_enough: int
+) -> Incumbent:
+    nothing = DenseStore(bitsets.empty(encoding.items), encoding.items)
+    whole = Incumbent(nothing, costs, max_size, encoding)
+    whole.good_enough = good_enough
+    return whole
+
+
+def _solve(encoding: Encoding, whole: Incumbent, request: _Request) -> str:
+    """Work until the incumbent is done, or until a stop. Returns the name of the last engine."""
+    costs, max_size, engine = request.costs, request.max_size, request.engine
     with suppress(Stopped):
         whole.record(greedy.reduct(encoding, costs))
         whole.raise_bound(int(np.sort(costs)[: encoding.least_size()].sum()))
-        show(Standing(None, 0, 0.0))
+        request.listener(Standing(None, 0, 0.0))
+        if whole.best is None and whole.weighted and max_size is not None:
+            fitting_engine = _fit_the_size(encoding, whole, max_size, request)
+            if whole.settled:
+                return fitting_engine
         if encoding.build_if_compact() is None:
             engine = policy.choose(engine, policy.MinimizingWithoutMatrix(whole)).name
             _without_matrix(whole, request)
@@ -114,11 +135,27 @@ def find_minimum(
             if reduct is not None:
                 whole.record(reduct)
             whole.raise_bound(whole.upper if lower is None else lower)
-    if whole.settled:
-        status = Status.NO if whole.best is None else Status.COMPLETE
-    else:
-        status = Status.LIMITED if whole.done else Status.STOPPED
-    return Optimum(whole.best, whole.lower, status, engine)
+    return engine
+
+
+def _fit_the_size(encoding: Encoding, whole: Incumbent, max_size: int, request: _Request) -> str:
+    """Find any reduct within the size, or prove that there is none. Returns the engine's name.
+
+    Costs have no bearing on that. Without them the components come apart, and every proof applies.
+    """
+
+    def listener(standing: Standing) -> None:
+        request.listener(Standing(None, 0, standing.effort))
+
+    ones = np.ones(encoding.items, np.int64)
+    by_size = _unstarted(encoding, ones, max_size, good_enough=max_size)
+    counting = replace(request, costs=ones, good_enough=max_size, listener=listener)
+    engine = _solve(encoding, by_size, counting)
+    if by_size.best is not None:
+        whole.record(by_size.best)
+    elif by_size.settled:
+        whole.raise_bound(whole.upper)
+    return engine
 
 
 def presolve_for_minimum(clauses: ClauseStore, costs: Array, max_size: int | None) -> Presolved:
@@ -150,6 +187,11 @@ class _Solved(NamedTuple):
 def _with_matrix(clauses: ClauseStore, request: _Request) -> _Solved:
     """Presolve, settle the components, and put their answers together, also after a stop."""
     costs, max_size = request.costs, request.max_size
+    if clauses.sparse:
+        # Presolve can take seconds here, and a stop during it should still have a bound.
+        unsolved = Incumbent(clauses, costs)
+        unsolved.bound_by_packing()
+        request.listener(Standing(None, unsolved.lower, 0.0))
     # With no size limit, items that cost nothing are all taken at first, and pruned at the end.
     free = np.flatnonzero(costs == 0).tolist() if max_size is None else []
     shrunk = Shrunk(clauses.rows(clauses.hits(free) == 0) if free else clauses)
