@@ -16,6 +16,7 @@ from reducta.engines import policy
 from reducta.engines.assistance import Assistant, Listener, Standing
 from reducta.engines.incumbent import NOTHING_IS_ENOUGH, Incumbent
 from reducta.engines.parallel.workers import Workers
+from reducta.engines.registry import SEARCH
 from reducta.engines.running import settle
 from reducta.engines.weights import are_weighted
 from reducta_encodings.kinds.encoding import Encoding
@@ -156,6 +157,31 @@ def _fit_the_size(encoding: Encoding, whole: Incumbent, max_size: int, request: 
     elif by_size.settled:
         whole.raise_bound(whole.upper)
     return engine
+
+
+def set_within(clauses: ClauseStore, costs: Array, budget: int) -> list[int] | None:
+    """Some items that meet the clauses and cost at most `budget`, or None if there are none.
+
+    Raises:
+        Stopped: If the time runs out.
+    """
+    if budget < 0 or not clauses.sizes.all():
+        return None
+    if not len(clauses):
+        return []
+
+    def listener(standing: Standing) -> None:
+        # Only the proofs end here. Putting their sets together must still run to its end.
+        if standing.lower > budget or (standing.upper is not None and standing.upper <= budget):
+            raise Stopped
+        poll()
+
+    request = _Request(costs, None, SEARCH.name, Workers(), NOTHING_IS_ENOUGH, listener)
+    reduct = None
+    with suppress(Stopped):
+        reduct = _with_matrix(clauses.simplified(), request).reduct
+    poll()  # An outer stop proves nothing.
+    return reduct if reduct is not None and costs[reduct].sum() <= budget else None
 
 
 def presolve_for_minimum(clauses: ClauseStore, costs: Array, max_size: int | None) -> Presolved:

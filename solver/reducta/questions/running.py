@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Self
 
-from reducta.engines import policy, registry, without_matrix
+from reducta.engines import guided, policy, registry, without_matrix
 from reducta.engines.listing import Enumeration
-from reducta.engines.minimum import presolve_for_minimum
+from reducta.engines.minimum import costs_in, presolve_for_minimum
 from reducta.engines.parallel.passing_threads import PassingThreads
 from reducta.engines.parallel.workers import Workers, thread_count, workers_for
 from reducta.engines.weights import are_weighted
@@ -107,8 +107,16 @@ class Running:
         presolved = take_apart(question.encoding().build_matrix().clauses)
         task = policy.ListingMinima(prover, are_weighted(question.costs))
         engine = policy.choose(self.engine, task)
-        if self.engine == registry.AUTO and engine is registry.SAT and not _fits_sat(presolved):
+        needs_proofs = any(
+            guided.suits_guidance(each.clauses, costs_in(each, question.costs))
+            for each in presolved.components
+        )
+        is_auto_sat = self.engine == registry.AUTO and engine is registry.SAT
+        if is_auto_sat and (needs_proofs or not _fits_sat(presolved)):
             engine = registry.SEARCH
+        # A task on a cluster cannot be stopped, and a proof may take any time.
+        if engine is registry.SEARCH and needs_proofs and not workers.remote:
+            engine = guided.GUIDED_SEARCH
         return Enumeration(presolved, question.items, engine, workers, question.room)
 
     def _without_matrix(
