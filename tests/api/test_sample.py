@@ -11,7 +11,7 @@ import reducta
 from helpers import as_sets, clause_file, cli, cli_json, random_clauses
 from known_counts import grid, ring, with_twins
 from reducta import Clauses, InputError, Status
-from reducta.engines.estimating import estimator
+from reducta.engines.estimating import estimator, sampling
 from reducta.engines.estimating.survey import Survey
 
 PARTS = Clauses(with_twins([*ring(6), [10, 11], [11, 12], [20]], {0: 3, 11: 2, 20: 2}))
@@ -123,3 +123,24 @@ def test_on_the_command_line(tmp_path):
     assert found == sample(reducta.read(file), 4).to_dict()
     lines = cli("sample", file, "--limit", 4).stdout.splitlines()
     assert [line.split(",") for line in lines] == found["reducts"]
+
+
+def test_probes_that_are_cut_short_give_no_more_draws_than_they_are_worth(monkeypatch):
+    offer, probe, made = sampling._offer_probes, Survey.probe, []
+
+    def cut_short(survey, probes, workers):
+        for batch in probe(survey, min(probes, 500), workers):
+            made.append(batch.learned.probes)
+            yield batch
+        if sum(made) >= 2000:
+            watch.cancelled = True
+
+    def offer_until_stopped(*arguments):
+        monkeypatch.setattr(Survey, "probe", cut_short)
+        return offer(*arguments)
+
+    monkeypatch.setattr(sampling, "_offer_probes", offer_until_stopped)
+    with reducta.Watch.within(None).active() as watch:
+        drawn = sample(Clauses(ring(100)), 20_000)
+    assert drawn.stopped
+    assert 0 < len(drawn) <= sum(made) / 2

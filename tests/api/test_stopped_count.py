@@ -179,3 +179,5 @@ def test_few_small_reducts_are_estimated_and_drawn_without_the_matrix():
     assert found.shares == {t: sum(t in each for each in expected) / len(expected) for t in covers}
     drawn = reducta.sample_reducts(reducta.SetCover(covers), 10_000, **options)
     assert (set(map(frozenset, drawn)), drawn.uniform, drawn.all_of_them) == (expected, True, True)
+    diverse = reducta.sample_reducts(reducta.SetCover(covers), 2, diverse=True, **options)
+    assert len(set(map(frozenset, diverse)) & expected) == 2

@@ -20,7 +20,7 @@ def shown(request, monkeypatch):
         monkeypatch.setenv("COLUMNS", "200")
         for name in ("stderr", "__stderr__"):
             monkeypatch.setattr(sys, name, errors)
-        monkeypatch.setattr(progress, "time", type("Time", (), {"monotonic": lambda: now[0]}))
+        monkeypatch.setattr(progress, "clock", type("Clock", (), {"now": lambda: now[0]}))
         line = progress.ProgressLine(request.param)
         for report in reports:
             line(report)

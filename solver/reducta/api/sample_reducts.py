@@ -36,6 +36,7 @@ from reducta_encodings.runtime.errors import InputError
 from reducta_encodings.runtime.kernels import Array
 from reducta_encodings.runtime.watch import Watch
 from reducta_encodings.sets import bitsets
+from reducta_encodings.sets.store import ClauseStore
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -215,13 +216,15 @@ def _none(question: Question, status: Status, diverse: bool, reason: str | None 
 def _drawn(question: Question, running: Running, limit: int, seed: int, diverse: bool) -> Sample:
     status = Status.STOPPED
     chosen: list[int] = []
-    # A fair draw begins as a count does, and so may do without the matrix. Greedy runs need it.
-    purpose = "sample" if diverse else "count"
-    with running.enumeration(question, purpose) as enumeration, suppress(*STOPS):
+
+    def matrix() -> ClauseStore:
+        return question.encoding().build_matrix().clauses
+
+    # A sample begins as a count does, and so may do without the matrix.
+    with running.enumeration(question, "count") as enumeration, suppress(*STOPS):
         sampler = Sampler(enumeration, seed)
         if diverse:
-            clauses = question.encoding().build_matrix().clauses
-            for reduct in diverse_reducts(enumeration, clauses, limit, seed):
+            for reduct in diverse_reducts(enumeration, matrix, limit, seed):
                 chosen.append(bitsets.mask_of(reduct))
         else:
             sampler.draw(limit)

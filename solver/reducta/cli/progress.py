@@ -3,13 +3,12 @@
 import math
 import sys
 import threading
-import time
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from reducta.cli.streams import harmless, tell
 from reducta.common.amounts import in_full, roughly, time_in_words
-from reducta_encodings.runtime.watch import Progress
+from reducta_encodings.runtime.watch import Progress, clock
 
 if TYPE_CHECKING:
     from rich.live import Live
@@ -32,15 +31,15 @@ class ProgressLine:
         self.muted = False
         self._live = live
         self._display: Live | None = None
-        self._due = time.monotonic() + (_TERMINAL_DELAY if live else _LOG_INTERVAL)
-        self._hint_due = time.monotonic() + _HINT_DELAY
-        # The rate is measured from the start of the current phase.
+        self._due = clock.now() + (_TERMINAL_DELAY if live else _LOG_INTERVAL)
+        self._hint_due = clock.now() + _HINT_DELAY
+        # The rate is measured from the start of the current phase, on a clock that skips compiles.
         self._phase = ""
         self._phase_started = 0.0
         self._found_before_phase = 0
 
     def __call__(self, progress: Progress) -> None:
-        now = time.monotonic()
+        now = clock.now()
         if progress.phase != self._phase:
             self._phase = progress.phase
             self._phase_started = now

@@ -140,8 +140,7 @@ class Enumeration:
             for place, (journal, run) in enumerate(zip(journals, runs, strict=True)):
                 for _ in run:
                     own = total_of(journal.counted)
-                    # A run that resumes may be nearly done, so it takes no time in advance.
-                    foresight.advance(None if self.store else share)
+                    foresight.advance(share)
                     share = foresight.share_counted(place, own)
                     found = so_far * own if slack is None or len(runs) == 1 else None
                     if foresight.total is None:

@@ -5,12 +5,13 @@ before it, and then the smallest. Candidates come from greedy runs in which a us
 and from the start of the list of all reducts. Where the reducts are few, each choice is the best.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import pairwise
 
 import numpy as np
 
+from reducta.engines.estimating.few import listed_if_few
 from reducta.engines.estimating.sampling import DRAWING
 from reducta.engines.listing import Enumeration
 from reducta_encodings.presolve import greedy
@@ -31,22 +32,26 @@ _PRICES = (1000, 3)
 
 
 def diverse_reducts(
-    enumeration: Enumeration, clauses: ClauseStore, limit: int, seed: int
+    enumeration: Enumeration, matrix: Callable[[], ClauseStore], limit: int, seed: int
 ) -> Iterator[list[int]]:
     """Yield so many distinct reducts, or all if there are fewer.
 
     Args:
         enumeration: Lists the reducts. Its order decides ties.
-        clauses: The whole matrix.
+        matrix: Gives the whole matrix, which is not needed if a few reducts are all there are.
         limit: How many are wanted.
         seed: Fixes the noise in the greedy runs.
 
     Raises:
         Stopped: If the time runs out.
     """
-    random, uses = np.random.default_rng(seed), np.zeros(clauses.items, np.int64)
-    listed, was_cut = _first_reducts(enumeration, max(_LISTED, limit))
-    most = clauses.items if enumeration.max_size is None else enumeration.max_size
+    random, uses = np.random.default_rng(seed), np.zeros(enumeration.items, np.int64)
+    first, clauses, was_cut = listed_if_few(enumeration), None, False
+    if first is None:
+        clauses = matrix()
+        first, was_cut = _first_reducts(enumeration, max(_LISTED, limit))
+    listed = Lists(*bitsets.to_sparse(first))
+    most = enumeration.items if enumeration.max_size is None else enumeration.max_size
     places = {
         listed.members[start:end].astype(np.int64).tobytes(): place
         for place, (start, end) in enumerate(pairwise(listed.starts.tolist()))
@@ -55,8 +60,8 @@ def diverse_reducts(
     taken: set[tuple[int, ...]] = set()
     while len(taken) < limit:
         poll(DRAWING._replace(found=len(taken)))
-        candidates = [each for each in _greedy(clauses, uses, random) if len(each) <= most]
-        candidates = [each for each in candidates if tuple(each) not in taken]
+        runs = () if clauses is None else _greedy(clauses, uses, random)
+        candidates = [each for each in runs if len(each) <= most and tuple(each) not in taken]
         if unused.any():
             candidates.append(_best_listed(listed, unused, uses))
         if not candidates:
@@ -71,7 +76,7 @@ def diverse_reducts(
         yield best
 
 
-def _first_reducts(enumeration: Enumeration, count: int) -> tuple[Lists, bool]:
+def _first_reducts(enumeration: Enumeration, count: int) -> tuple[Array, bool]:
     """The start of the list, and whether the time ran out before that was as long as wanted."""
     batches, found, was_cut = [bitsets.empty(enumeration.items)], 0, True
     with Watch.within(max(0.0, seconds_left()) * _LISTING).active(), suppress(Stopped):
@@ -82,7 +87,7 @@ def _first_reducts(enumeration: Enumeration, count: int) -> tuple[Lists, bool]:
             if found >= count:
                 break
         was_cut = False
-    return Lists(*bitsets.to_sparse(np.concatenate(batches))), was_cut
+    return np.concatenate(batches), was_cut
 
 
 def _greedy(clauses: ClauseStore, uses: Array, random: np.random.Generator) -> Iterator[list[int]]:

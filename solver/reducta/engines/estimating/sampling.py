@@ -45,6 +45,9 @@ _SURPLUS, _SPARE = 1.25, 8
 # Probes go on until they are worth this many for each draw, and some more. Then few draws come
 # from the same probe, and the bias from the skew of the weights is under a percent.
 _WORTH_PER_DRAW, _LEAST_WORTH = 2, 200
+# Where a time limit cuts them short, fewer draws are kept, and none until they are worth this many.
+# The bias is then a few percent at most.
+_LEAST_WORTH_IN_HASTE = 20
 # In the place of a size: any size will do.
 _ANY = -1
 
@@ -131,25 +134,27 @@ class Sampler:
                 self.drawn.setdefault(row.tobytes(), row)
 
     def _round(self, estimator: Estimator, count: int) -> Array:
-        """So many independent draws, as bitsets over all the items."""
+        """So many draws as bitsets over all the items, or fewer if the probes were cut short."""
         out = bitsets.empty(estimator.items, count)
         for group in estimator.presolved.forced:
             poll()
             _set_bits(out, np.arange(count), self._random.choice(group, count))
         sizes = dict(zip(estimator.surveys, self._sizes(estimator, count), strict=True))
         probed = sum(not survey.exact for survey in estimator.surveys)
+        fair = count
         for survey in sorted(estimator.surveys, key=lambda survey: not survey.exact):
             reservoir = _Reservoir(sizes[survey], survey.component.items, self._random)
             if survey.exact:
                 _offer_all(survey, reservoir)
             else:
-                _offer_probes(survey, reservoir, estimator.workers, (1 - _KEPT_BACK) / probed)
+                part = (1 - _KEPT_BACK) / probed
+                fair = min(fair, _offer_probes(survey, reservoir, estimator.workers, part))
                 probed -= 1
             starts, members = bitsets.to_sparse(reservoir.drawn)
             copies, twins = np.array(survey.copies), np.concatenate(survey.component.twins)
             places = (np.cumsum(copies) - copies)[members] + self._random.integers(copies[members])
             _set_bits(out, np.repeat(np.arange(count), np.diff(starts)), twins[places])
-        return out
+        return out[:fair]
 
     def _sizes(self, estimator: Estimator, count: int) -> Array:
         """A row for each component, with the size of its part of each draw.
@@ -217,8 +222,14 @@ def _offer_all(survey: Survey, reservoir: _Reservoir) -> None:
         reservoir.offer(outcome.found, weights)
 
 
-def _offer_probes(survey: Survey, reservoir: _Reservoir, workers: Workers, part: float) -> None:
-    """Probe until the draws are nearly uniform, or for this `part` of the time that is left."""
+def _offer_probes(survey: Survey, reservoir: _Reservoir, workers: Workers, part: float) -> int:
+    """Probe until the draws are nearly uniform, or for this `part` of the time that is left.
+
+    Returns:
+        How many of the draws are fair. More would repeat the heavy reducts, and once the repeats
+        were dropped, the sample would lean toward those that probes reach most easily.
+    """
+    log_sum = log_squares = -np.inf
     wanted = survey.sums.worth + _WORTH_PER_DRAW * len(reservoir.drawn) + _LEAST_WORTH
 
     def rounds() -> Iterator[int]:
@@ -231,7 +242,12 @@ def _offer_probes(survey: Survey, reservoir: _Reservoir, workers: Workers, part:
                 with closing(survey.probe(probes, workers)) as batches:
                     for batch in batches:
                         reservoir.offer(batch.drawn, np.repeat(batch.weights, DRAWS))
+                        log_sum = np.logaddexp.reduce(batch.weights, initial=log_sum)
+                        log_squares = np.logaddexp.reduce(2 * batch.weights, initial=log_squares)
                         poll(DRAWING)
     except Stopped:
         if not reservoir.full:
             raise
+        worth = np.exp(2 * log_sum - log_squares)
+        return max(0, int((worth - _LEAST_WORTH_IN_HASTE) / _WORTH_PER_DRAW))
+    return len(reservoir.drawn)
