@@ -77,6 +77,8 @@ def test_a_tight_size_with_costs_is_met_or_refuted_as_without_them():
     size = len(reducta.minimum_reduct(problem).reduct)
     with stopped_after(200):
         assert reducta.minimum_reduct(problem, costs, max_size=size - 1, threads=1).reason
+    with stopped_after(3):
+        assert reducta.minimum_reduct(problem, costs, max_size=size, threads=1).lower_bound > 100
     with stopped_after(200):
         best = reducta.minimum_reduct(problem, costs, max_size=size, threads=1)
     assert len(best.reduct) == size

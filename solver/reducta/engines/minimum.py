@@ -7,6 +7,7 @@ the clauses, which gives a lower bound, add those that the answer fails, and rep
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -144,9 +145,11 @@ def _fit_the_size(encoding: Encoding, whole: Incumbent, max_size: int, request: 
 
     Costs have no bearing on that. Without them the components come apart, and every proof applies.
     """
+    least_costs = [0, *accumulate(np.sort(request.costs).tolist())]  # of so many items
 
     def listener(standing: Standing) -> None:
-        request.listener(Standing(None, 0, standing.effort))
+        size = min(standing.lower, max_size)
+        request.listener(Standing(None, least_costs[size], standing.effort))
 
     ones = np.ones(encoding.items, np.int64)
     by_size = _unstarted(encoding, ones, max_size, good_enough=max_size)
