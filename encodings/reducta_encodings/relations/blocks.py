@@ -34,7 +34,7 @@ def minimal_descriptions(blocks: Array) -> Array:
         Booleans in the shape of `blocks`.
     """
     objects, places = distinct_objects(blocks)
-    sets = bitsets.pack(blocks[:, objects])
+    sets = bitsets.pack(blocks.take(objects, axis=1))
     sizes = bitsets.sizes(sets)
     minimal = sets.copy()
     for block, members in enumerate(sets):
@@ -43,4 +43,4 @@ def minimal_descriptions(blocks: Array) -> Array:
         inside = np.flatnonzero((sizes < sizes[block]) & (sets[:, 0] & ~members[0] == 0))
         inside = inside[~(sets[inside] & ~members).any(axis=1)]
         minimal[block] &= ~np.bitwise_or.reduce(sets[inside], axis=0)
-    return bitsets.unpack(minimal, len(objects))[:, places]
+    return bitsets.unpack(minimal, len(objects)).take(places, axis=1)
