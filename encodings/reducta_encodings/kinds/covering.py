@@ -34,7 +34,8 @@ def neighbourhood_encoding(blocks: Array, full: bool = False) -> Discernibility:
     """
     objects = np.arange(blocks.shape[1]) if full else distinct_objects(blocks)[0]
     sides = np.full(len(objects), BOTH, np.uint8)
-    blocks = blocks[:, objects]
+    blocks = blocks.take(objects, axis=1)  # Indexing would give columns, which are slow to turn.
+    poll()
     if not full:
         blocks = np.pad(blocks, ((0, 0), (0, 1)))
         objects, sides = np.append(objects, -1), np.append(sides, np.uint8(SECOND))
@@ -51,7 +52,8 @@ def neighbourhood_encoding(blocks: Array, full: bool = False) -> Discernibility:
 def _within_blocks(blocks: Array, sides: Array) -> PairGroups:
     """A group for each block, of its objects and the last object."""
     sizes = np.count_nonzero(blocks, axis=1)
-    rows = np.nonzero(blocks | (np.arange(len(sides)) == len(sides) - 1))[1]
+    poll()
+    rows = np.flatnonzero(blocks | (np.arange(len(sides)) == len(sides) - 1)) % len(sides)
     starts = np.concatenate([[0], np.cumsum(sizes + 1)])
     return PairGroups((rows * 4 + sides[rows]).astype(np.int32), starts, sizes * (sizes + 1))
 
