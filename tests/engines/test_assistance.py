@@ -10,7 +10,9 @@ from scipy.optimize import linprog
 
 import reducta
 from helpers import random_clauses, store_of
+from reducta.common.interrupts import CompileCut
 from reducta.engines.heuristics import fresh_walks
+from reducta.engines.heuristics.list_walk import ListWalk
 from reducta.engines.incumbent import Incumbent
 from reducta.engines.weights import as_array
 
@@ -114,3 +116,16 @@ def test_a_walk_on_shortlists_improves_the_whole_problem():
         next(turns)
     assert incumbent.lower <= incumbent.upper < greedy
     assert incumbent.clauses.hits(incumbent.best).all()
+
+
+def test_ctrl_c_in_a_compile_keeps_the_best_so_far(monkeypatch):
+    def cut(*_):
+        watch.cancelled = True
+        raise CompileCut
+
+    monkeypatch.setattr(ListWalk, "run", cut)
+    problem = reducta.Clauses(hard())
+    with reducta.Watch.within(None).active() as watch:
+        best = reducta.minimum_reduct(problem, threads=1)
+    assert best.stopped
+    assert 0 < best.lower_bound < best.cost <= reducta.heuristic(problem).cost

@@ -10,6 +10,7 @@ import pandas as pd
 from reducta.api.inputs import Costs, costs_from
 from reducta.common.choices import Measure
 from reducta.common.dialect import option
+from reducta.common.interrupts import STOPS
 from reducta.common.names import Selection, counted
 from reducta.common.status import Status
 from reducta.engines.parallel.workers import Workers, workers_for
@@ -20,7 +21,6 @@ from reducta.questions.costs import exact_cost
 from reducta.questions.on_loss import ground_of
 from reducta.questions.question import Question, plain
 from reducta.results.base import Result, aligned, joined, strings
-from reducta_encodings.runtime.errors import Stopped
 from reducta_encodings.runtime.watch import Overtime, Watch
 
 
@@ -177,7 +177,7 @@ def frontier_of(
         reason = f"{counted(len(question.given), 'given item')} exceed the max size"
         return Frontier(question, gauge, Status.NO, reason=reason, **known)
     tradeoff = None
-    with suppress(Stopped):
+    with suppress(*STOPS):
         # A greedy set of each size is the least that is worth giving, so it gets the overtime.
         with Overtime.granted():
             ground = ground_of(question, gauge.loss)

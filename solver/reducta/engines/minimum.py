@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from reducta.common.interrupts import STOPS
 from reducta.common.status import Status
 from reducta.engines import policy
 from reducta.engines.assistance import Assistant, Listener, Standing
@@ -121,7 +122,7 @@ def _unstarted(
 def _solve(encoding: Encoding, whole: Incumbent, request: _Request) -> str:
     """Work until the incumbent is done, or until a stop. Returns the name of the last engine."""
     costs, max_size, engine = request.costs, request.max_size, request.engine
-    with suppress(Stopped):
+    with suppress(*STOPS):
         whole.record(greedy.reduct(encoding, costs))
         whole.raise_bound(int(np.sort(costs)[: encoding.least_size()].sum()))
         request.listener(Standing(None, 0, 0.0))
@@ -181,7 +182,7 @@ def set_within(clauses: ClauseStore, costs: Array, budget: int) -> list[int] | N
 
     request = _Request(costs, None, SEARCH.name, Workers(), NOTHING_IS_ENOUGH, listener)
     reduct = None
-    with suppress(Stopped):
+    with suppress(*STOPS):
         reduct = _with_matrix(clauses.simplified(), request).reduct
     poll()  # An outer stop proves nothing.
     return reduct if reduct is not None and costs[reduct].sum() <= budget else None
@@ -265,7 +266,7 @@ def _settle_all(
     eager = for_all is None and (first_fit or is_long)
     assistant = Assistant(incumbents, listener, request.workers, eager)
     used = request.engine if for_all is None else for_all.name
-    with suppress(Stopped):
+    with suppress(*STOPS):
         assistant.report()
         for incumbent in incumbents:
             if first_fit:
@@ -304,7 +305,7 @@ def _solve_a_round(whole: Incumbent, request: _Request, assistant: Assistant) ->
         poll()
 
     whole.simplify()
-    with suppress(Stopped), watch.active():
+    with suppress(*STOPS), watch.active():
         relaxed = _with_matrix(whole.clauses, replace(request, listener=listener))
         whole.raise_bound(whole.upper if relaxed.lower is None else relaxed.lower)
         if relaxed.reduct is not None and not whole.done and not whole.offer(relaxed.reduct):

@@ -12,6 +12,7 @@ from math import inf
 
 import numpy as np
 
+from reducta.common.interrupts import STOPS
 from reducta.common.status import Status
 from reducta.engines.learned_clauses import LearnedClauses
 from reducta.engines.listing import Counts, Enumeration
@@ -23,7 +24,7 @@ from reducta_encodings.kinds.discernibility import Discernibility
 from reducta_encodings.kinds.encoding import Encoding
 from reducta_encodings.presolve.pipeline import Presolved
 from reducta_encodings.presolve.twins import find_twins
-from reducta_encodings.runtime.errors import InputError, Stopped
+from reducta_encodings.runtime.errors import InputError
 from reducta_encodings.runtime.kernels import Array
 from reducta_encodings.runtime.watch import Progress, poll
 from reducta_encodings.sets import bitsets
@@ -121,7 +122,7 @@ class EnumerationWithoutMatrix(Enumeration):
     def count(self) -> Counts:
         """Count the reducts within the size or, after a stop, those that were found."""
         learned = LearnedClauses(self._encoding, Limits(self.max_size), self.engine, self.workers)
-        with suppress(Stopped):
+        with suppress(*STOPS):
             for _ in self._while_cheaper(learned):
                 poll(Progress("Counting reducts", len(learned.reported), self.share_done))
             if not self._has_matrix:

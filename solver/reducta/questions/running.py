@@ -54,7 +54,7 @@ class Running:
 
         Args:
             question: Which reducts are wanted.
-            purpose: `all`, `count` or `sample`. A work folder for one is refused for another.
+            purpose: `all` or `count`. A work folder for the one is refused for the other.
 
         Raises:
             InputError: If the work folder is in use, is damaged, or holds another job.
@@ -67,7 +67,7 @@ class Running:
         ):
             limited = question.max_size is not None and question.max_size < question.items
             direct = None
-            if limited and not folder and purpose != "sample":
+            if limited and not folder:
                 direct = self._without_matrix(question, presolve, workers)
             elif not folder and purpose == "all":
                 direct = enumeration_by_loss(question, self.engine, workers)

@@ -54,6 +54,7 @@ def render(found: Findings, notes: list[str], summary: str, drawing: Drawing | N
         problem=problem,
         table=found.table,
         noun=problem.noun,
+        answer=problem.answer,
         best_word="cheapest" if question.priced else "smallest",
         file=None if file is None else Path(file).name,
         kind=type(problem).__name__,

@@ -6,6 +6,7 @@ far more of those than there are small reducts. The frontier's search needs none
 
 from contextlib import closing, suppress
 
+from reducta.common.interrupts import STOPS
 from reducta.common.status import Status
 from reducta.engines import registry
 from reducta.engines.incumbent import NOTHING_IS_ENOUGH
@@ -15,7 +16,6 @@ from reducta.engines.tradeoff.coverage_bound import CoverageBound
 from reducta.engines.tradeoff.ground import Ground
 from reducta.engines.tradeoff.search import Search
 from reducta_encodings.kinds.losses.loss import Aim
-from reducta_encodings.runtime.errors import Stopped
 from reducta_encodings.runtime.watch import Progress, poll
 from reducta_encodings.sets import bitsets
 
@@ -78,7 +78,7 @@ def cheapest_within(
 ) -> Optimum:
     """As `find_minimum`, for the sets that lose at most `allowed`. Its reduct has no given item."""
     found = _Cheapest(ground, allowed, workers, good_enough, priced)
-    with suppress(Stopped):
+    with suppress(*STOPS):
         found.offer(ground.quick(allowed))
         if found.best != ground.given and len(ground.candidates):
             found.lower = min(found.upper, int(ground.costs[ground.candidates].min()))

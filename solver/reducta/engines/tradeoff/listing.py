@@ -11,6 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
+from reducta.common.interrupts import STOPS
 from reducta.common.status import Status
 from reducta.engines import registry
 from reducta.engines.listing import Counts, Enumeration
@@ -21,7 +22,6 @@ from reducta.engines.tradeoff.search import Search
 from reducta_encodings.kinds.encoding import Encoding
 from reducta_encodings.kinds.losses.loss import Aim
 from reducta_encodings.presolve.pipeline import Presolved, presolve
-from reducta_encodings.runtime.errors import Stopped
 from reducta_encodings.runtime.kernels import Array
 from reducta_encodings.runtime.watch import Progress, poll
 from reducta_encodings.sets import bitsets
@@ -79,7 +79,7 @@ class EnumerationByLoss(Enumeration):
         """Count the reducts within the size or, after a stop, those that were found."""
         by_size: Counter[int] = Counter()
         by_item, status = np.zeros(self.items, np.int64), Status.STOPPED
-        with suppress(Stopped):
+        with suppress(*STOPS):
             for batch in self.batches():
                 by_item += bitsets.frequencies(batch, self.items)
                 by_size.update(bitsets.sizes(batch).tolist())
