@@ -10,7 +10,7 @@ from helpers import random_clauses, store_of
 from reducta.engines.dense import independent_sets
 from reducta.engines.incumbent import Incumbent
 from reducta.engines.priced import rising, tree
-from reducta.engines.solvers import maxsat, relaxation
+from reducta.engines.solvers import cores, maxsat, relaxation
 from reducta.engines.solvers.at_most_one import disjoint_cliques
 from reducta.engines.solvers.branch_and_bound import BranchAndBound
 from reducta.engines.weights import as_array
@@ -61,6 +61,7 @@ def test_the_rising_bound_stays_true_and_leaves_one_step(compiled):
 def test_cores(attempts, monkeypatch):
     if attempts:
         monkeypatch.setattr(maxsat, "_ATTEMPTS", attempts)
+        monkeypatch.setattr(cores, "_CONFLICTS_BEFORE_THREADS", 0)
     for _, incumbent, least in cases(90):
         check(maxsat.proving(incumbent), incumbent, least)
 

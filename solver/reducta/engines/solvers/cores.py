@@ -4,15 +4,18 @@ A core-guided proof is only as easy as its cores are small, since each becomes a
 all later calls must reason about. So a core is shrunk by trying to drop each member, and is the
 smallest of several that come from shuffled assumptions, as in Avellaneda's EvalMaxSAT.
 
-Every call has a budget of conflicts, so none lasts long. The methods are generators, which yield
+Every call has a budget of conflicts, so few last long. The methods are generators, which yield
 the effort of each call and return their answer.
 """
 
 from collections.abc import Generator, Iterable
-from typing import NamedTuple, Self, TypeVar
+from functools import partial
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from pysat.solvers import Solver
+
+from reducta_encodings.runtime.watch import in_background
 
 T = TypeVar("T")
 Asking = Generator[float, None, T]
@@ -23,6 +26,9 @@ _SOLVER = "glucose42"
 _CONFLICTS_PER_SLICE = 2000
 # The conflicts allowed for dropping one member: from each core that is found, and from the best.
 _CONFLICTS_TO_TRIM, _CONFLICTS_TO_SHRINK = 10, 1000
+# Glucose looks at its budget only when it restarts, which on a hard formula can be seconds apart.
+# So after this many conflicts each call gets a thread, and a stop need not wait for it.
+_CONFLICTS_BEFORE_THREADS = 100_000
 # A core of this size is as good as any.
 _SMALL_CORE = 3
 # A model of the time taken, in seconds. Unlike the clock, it makes a run repeat exactly.
@@ -37,7 +43,7 @@ class _Core(NamedTuple):
 
 
 class CoreFinder:
-    """A SAT solver, as a context manager.
+    """A SAT solver. It is freed when the last thread lets go of it.
 
     Args:
         seed: Decides the shuffles.
@@ -50,12 +56,6 @@ class CoreFinder:
         self._solver = Solver(name=_SOLVER)
         self._chance = np.random.default_rng(seed)
         self._propagations = self.conflicts = 0
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._solver.delete()
 
     def add(self, clauses: Iterable[list[int]]) -> None:
         """Add hard clauses."""
@@ -74,7 +74,9 @@ class CoreFinder:
         solver = self._solver
         solver.conf_budget(conflicts)
         # Expecting an interrupt, PySAT leaves Ctrl-C alone and releases the GIL.
-        answer: bool | None = solver.solve_limited(assumptions, expect_interrupt=True)
+        solve = partial(solver.solve_limited, assumptions, expect_interrupt=True)
+        is_hard = self.conflicts > _CONFLICTS_BEFORE_THREADS
+        answer: bool | None = in_background(solve, solver.interrupt) if is_hard else solve()
         counts = solver.accum_stats()
         effort = _CALL_SECONDS + _ASSUMPTION_SECONDS * len(assumptions)
         effort += _PROPAGATION_SECONDS * (counts["propagations"] - self._propagations)

@@ -149,11 +149,10 @@ class _Attempt:
 def proving(incumbent: Incumbent) -> Iterator[float]:
     """Work until the incumbent is done. Yields the effort of each step."""
     for seed, (tries, most_conflicts) in enumerate(_ATTEMPTS):
-        with CoreFinder(seed) as finder:
-            attempt = _Attempt(incumbent, finder, tries)
-            for effort in attempt.run():
-                yield effort
-                if attempt.conflicts_over_core() > most_conflicts:
-                    break
+        attempt = _Attempt(incumbent, CoreFinder(seed), tries)
+        for effort in attempt.run():
+            yield effort
+            if attempt.conflicts_over_core() > most_conflicts:
+                break
         if incumbent.done:
             return
