@@ -74,6 +74,11 @@ def test_a_component_goes_by_its_width_density_and_costs(items, size, cost, engi
     assert chosen(policy.Confirming(incumbent(items, size, cost, blocked=[1]))) is None
 
 
+@pytest.mark.parametrize(("size", "cost", "suits"), [(15, 1, True), (29, 2, False), (30, 2, True)])
+def test_wide_clauses_with_costs_go_to_bitsets_only_if_very_dense(size, cost, suits):
+    assert policy.suits_bitsets(windows(100, 50, size), as_array([cost] * 100)) is suits
+
+
 def test_only_dense_clauses_with_no_free_item_are_learned_within_one_search():
     assert chosen(policy.MinimizingWithoutMatrix(incumbent(5, 2))) == "search"
     assert chosen(policy.Learning(incumbent(100, 15))) == "search"

@@ -22,6 +22,8 @@ from reducta_encodings.sets.store import ClauseStore
 # From this share of the items in the average clause, the linear relaxation is weak and cores are
 # large, while each item that the search chooses leaves far fewer clauses unmet.
 DENSE = 0.15
+# From this share a reduct has so few items that the search wins even where prices prune most.
+_VERY_DENSE = 0.3
 # A solver is done with a small problem before the compiled search would have loaded. Small means
 # few clauses in all, and in each component either few items or few ways to pick one from each
 # clause. Either keeps the reducts few.
@@ -177,7 +179,7 @@ def suits_bitsets(clauses: ClauseStore, costs: Array) -> bool:
 
     With costs and more items than clauses, most items are too dear to matter, and prices show it.
     """
-    if clauses.items <= _ONE_WORD:
+    if clauses.items <= _ONE_WORD or clauses.density >= _VERY_DENSE:
         return True
     return clauses.density >= DENSE and (len(clauses) > clauses.items or not are_weighted(costs))
 
