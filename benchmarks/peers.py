@@ -31,11 +31,11 @@ def _run(*command, check=True):
 
 
 def shd(executable, file, output=None):
-    """The faster of modes D and 0S, less the time that SHD takes to load and give one answer."""
-    loading = min(_run(executable, "D", "-S", 1, file, check=False)[0] for _ in range(3))
+    """The faster of modes D and 0S, less the time that SHD takes to start."""
+    starting = min(_run(executable, "D", "-S", 1, file, check=False)[0] for _ in range(3))
     runs = [_run(executable, mode, file, *filter(None, [output])) for mode in ("D", "0S")]
     best, printed = min(runs)
-    return max(1e-4, best - loading), int(printed.split()[0])
+    return max(1e-4, best - starting), int(printed.split()[0])
 
 
 def hitman(clauses, count):

@@ -77,7 +77,12 @@ def test_a_stopped_bound_is_never_above_the_true_optimum(
         request.getfixturevalue("as_if_tall")
     if engine == "auto, as if wide":  # Local search then takes turns with MaxSAT or with the tree.
         engine = "auto"
-        for name, value in {"_SMALL_CLAUSES": 0, "_ONE_WORD": 0, "DENSE": 1}.items():
+        for name, value in {
+            "_SMALL_CLAUSES": 0,
+            "_ONE_WORD": 0,
+            "DENSE": 1,
+            "_VERY_DENSE": 1,
+        }.items():
             monkeypatch.setattr(policy, name, value)
     midway = 0
     for seed in range(3):

@@ -106,6 +106,7 @@ def test_the_minima_of_wide_sparse_clauses_are_all_listed(threads):
 def test_listing_with_proofs_gives_just_the_cheapest(kind, monkeypatch):
     monkeypatch.setattr(policy, "_ONE_WORD", 0)
     monkeypatch.setattr(policy, "DENSE", 1)
+    monkeypatch.setattr(policy, "_VERY_DENSE", 1)
     monkeypatch.setattr(guided, "_TRIAL", 2e-9)
     completions = []
 
