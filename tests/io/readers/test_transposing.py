@@ -3,12 +3,13 @@
 import datetime
 import random
 
-import openpyxl
 import pandas as pd
 import pytest
+from python_calamine import CalamineWorkbook
 
 import reducta
 from helpers import SHARED, cli, cli_json, needs_shared, written
+from workbooks import workbook
 
 pytestmark = pytest.mark.filterwarnings("ignore::reducta.InputWarning")
 
@@ -37,14 +38,6 @@ def contents(table):
 
 
 EXPECTED = ROWS[0][1:], {row[0]: row[1:] for row in ROWS[1:]}
-
-
-def workbook(path, rows):
-    book = openpyxl.Workbook()
-    for row in rows:
-        book.active.append(row)
-    book.save(path)
-    return path
 
 
 @pytest.mark.parametrize(
@@ -266,7 +259,8 @@ def test_reduce_writes_the_items_in_rows(tmp_path, suffix):
 def test_reduce_keeps_repeated_names_and_types(tmp_path):
     table = turned(written(tmp_path, TEXT))
     reducta.reduce(table, ["m2", "size"], tmp_path / "out.xlsx")
-    rows = openpyxl.load_workbook(tmp_path / "out.xlsx").active.values
+    book = CalamineWorkbook.from_path(tmp_path / "out.xlsx")
+    rows = book.get_sheet_by_index(0, load_merged_cells=False).to_python()
     assert list(map(list, rows)) == [
         ROWS[0],
         ["m2", 0, 1, 2, 2],
