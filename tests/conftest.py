@@ -93,4 +93,4 @@ def tiny_tasks(monkeypatch):
     monkeypatch.setattr(sat, "_MOST_KNOWN", 8)
     monkeypatch.setattr(sat, "_FEW_CRITICAL", 2)
     monkeypatch.setattr(sat, "_ROUNDS_PER_SECOND", 100)
-    monkeypatch.setattr("reducta.engines.assistance._PATIENCE", float("inf"))
+    monkeypatch.setattr("reducta.engines.minimum.assistance._PATIENCE", float("inf"))

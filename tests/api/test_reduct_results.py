@@ -84,15 +84,15 @@ def test_a_file_gives_what_its_values_give(tmp_path):
 
 def test_a_count_of_over_4300_digits_displays(usual_digit_limit, monkeypatch):
     # A problem with so many reducts has over 27,000 items, so a small one's counts are scaled up.
-    from reducta.engines import listing
+    from reducta.engines.listing import enumeration
 
-    combine, scale = listing.combine, 7**6000
+    combine, scale = enumeration.combine, 7**6000
 
     def scaled(*arguments):
         by_size, by_item = combine(*arguments)
         return {size: n * scale for size, n in by_size.items()}, [n * scale for n in by_item]
 
-    monkeypatch.setattr(listing, "combine", scaled)
+    monkeypatch.setattr(enumeration, "combine", scaled)
     count, again = (reducta.count_reducts(reducta.Clauses(CLAUSES)) for _ in range(2))
     digits = str(Decimal(2 * scale))
     assert count == again

@@ -14,9 +14,9 @@ import pytest
 import reducta
 from known_counts import perrin, ring
 from reducta.cli.run import Run
-from reducta.engines.counting import floor_of_whole
 from reducta.engines.dense.prober import Prober
 from reducta.engines.estimating import foresight
+from reducta.engines.listing.counting import floor_of_whole
 from reducta.reporting import findings
 from reducta_encodings.presolve.pipeline import presolve
 from reducta_encodings.runtime import watch as watches

@@ -12,10 +12,10 @@ from scipy.optimize import linprog
 import reducta
 from helpers import random_clauses, store_of
 from reducta.common.interrupts import CompileCut
-from reducta.engines import assistance
 from reducta.engines.heuristics import fresh_walks
 from reducta.engines.heuristics.list_walk import ListWalk
-from reducta.engines.incumbent import Incumbent
+from reducta.engines.minimum import assistance
+from reducta.engines.minimum.incumbent import Incumbent
 from reducta.engines.weights import as_array
 
 

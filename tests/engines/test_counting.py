@@ -7,7 +7,7 @@ from itertools import chain, product
 import numpy as np
 import pytest
 
-from reducta.engines import counting
+from reducta.engines.listing import counting
 from reducta_encodings.presolve.pipeline import Component, Presolved
 from reducta_encodings.sets import bitsets
 

@@ -9,7 +9,7 @@ from panels import has_redundancy, panel_of, random_calls
 from reducta import Clauses
 from reducta.engines.heuristics import dense_steps, dense_walk
 from reducta.engines.heuristics.dense_walk import DenseWalk
-from reducta.engines.incumbent import Incumbent
+from reducta.engines.minimum.incumbent import Incumbent
 from reducta.engines.weights import as_array
 from reducta.problems.redundant import Redundant
 from reducta_encodings.sets import bitsets

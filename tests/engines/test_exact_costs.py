@@ -11,7 +11,7 @@ import pytest
 import brute
 import reducta
 from helpers import as_sets, random_clauses, store_of
-from reducta.engines.incumbent import Incumbent
+from reducta.engines.minimum.incumbent import Incumbent
 from reducta.engines.solvers import mip as ilp
 from reducta.engines.solvers import relaxation
 from reducta.engines.solvers.branch_and_bound import BranchAndBound

@@ -8,8 +8,8 @@ import pytest
 from search_nodes import packed, unpacked
 
 from helpers import as_sets
-from reducta.engines import expansion
-from reducta.engines.expansion import Factor
+from reducta.engines.listing import expansion
+from reducta.engines.listing.expansion import Factor
 
 ITEMS = 150
 

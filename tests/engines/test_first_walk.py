@@ -7,9 +7,10 @@ import pytest
 import brute
 import reducta
 from helpers import random_clauses, store_of
-from reducta.engines import minimum_of_clauses, policy
+from reducta.engines import policy
 from reducta.engines.heuristics import first_walk
-from reducta.engines.incumbent import Incumbent
+from reducta.engines.minimum import of_clauses
+from reducta.engines.minimum.incumbent import Incumbent
 from reducta.engines.weights import as_array
 from reducta_encodings.presolve import greedy
 
@@ -53,7 +54,7 @@ def test_a_wide_cover_improves_before_presolve(monkeypatch):
     chance = random.Random(0)
     problem = reducta.Clauses(random_clauses(0, 1000, 150, (30, 40)), range(1000))
     costs = {item: chance.randint(1, 100) for item in range(1000)}
-    monkeypatch.setattr(minimum_of_clauses, "shrink", shrink)
+    monkeypatch.setattr(of_clauses, "shrink", shrink)
     best = reducta.minimum_reduct(problem, costs, threads=1)
     assert best.stopped
     assert best.cost < sum(map(costs.get, reducta.heuristic_reduct(problem, costs)))

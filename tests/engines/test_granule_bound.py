@@ -8,11 +8,11 @@ import pytest
 
 import reducta
 from brute_labels import KINDS, labelled_table, random_cells, sufficient_sets
-from reducta.engines import minimum
-from reducta.engines.assistance import Standing
 from reducta.engines.dense import granule_bound
 from reducta.engines.dense.granule_bound import GranuleBound
-from reducta.engines.minimum import _unstarted
+from reducta.engines.minimum import of_encoding
+from reducta.engines.minimum.assistance import Standing
+from reducta.engines.minimum.of_encoding import _unstarted
 from reducta_encodings.kinds.restriction import Restricted
 from reducta_encodings.runtime.errors import Stopped
 
@@ -80,7 +80,7 @@ def test_a_minimum_is_right_whenever_the_granules_join(kind, tall, compiled, req
                 raise
 
     monkeypatch.setattr(granule_bound, "suits_granules", lambda rows: True)
-    monkeypatch.setattr(minimum, "GranuleBound", Late)
+    monkeypatch.setattr(of_encoding, "GranuleBound", Late)
     for seed in range(60):
         table, costs, given, without, room, answers = random_question(seed, kind)
         best = reducta.minimum_reduct(
@@ -118,7 +118,7 @@ def test_it_passes_the_other_bounds_for_the_same_effort(compiled, monkeypatch):
                 if takes_part:
                     super().after(standing)
 
-        monkeypatch.setattr(minimum, "GranuleBound", Metered)
+        monkeypatch.setattr(of_encoding, "GranuleBound", Metered)
         with watch.active():
             return reducta.minimum_reduct(noise(800, 128, 20), threads=1).lower_bound
 

@@ -5,7 +5,7 @@ import random
 import brute
 from helpers import random_clauses, store_of
 from reducta import Clauses
-from reducta.engines.incumbent import Incumbent
+from reducta.engines.minimum.incumbent import Incumbent
 from reducta.engines.weights import as_array
 
 PATH = [[0, 1], [1, 2], [2, 3]]

@@ -12,7 +12,8 @@ import pytest
 
 import reducta
 from helpers import random_clauses
-from reducta.engines import guided_lister, listing, policy
+from reducta.engines import policy
+from reducta.engines.listing import enumeration, guided_lister
 from reducta.engines.parallel import schedule
 from reducta.engines.parts import Part
 from reducta.questions.running import Running
@@ -87,7 +88,7 @@ def test_the_proved_minimum_leads_and_each_other_comes_once(route, engine, monke
 def test_a_led_list_has_just_the_reducts_within_the_size(route, engine, monkeypatch):
     take(route, monkeypatch)
     for seed in range(12):
-        monkeypatch.setattr(listing, "_LEADING_WORDS", [0, 1000][seed % 4 == 1])
+        monkeypatch.setattr(enumeration, "_LEADING_WORDS", [0, 1000][seed % 4 == 1])
         problem, options, answers = drawn(seed, route)
         size = len(answers[0]) + [1, 2, 0, 1, -1][seed % 5]
         listed = reducta.all_reducts(problem, max_size=size, engine=engine, **options)
@@ -130,7 +131,7 @@ def test_a_whole_short_list_of_wide_minima_is_sorted(engine, threads, monkeypatc
 def test_a_slow_list_of_minima_flows_and_still_has_each_once(stalls, monkeypatch):
     take("guided", monkeypatch)
     problem, minima = ring(9)
-    seconds, drawn_so_far, cheapest = [0], [], listing.Enumeration.cheapest_batches
+    seconds, drawn_so_far, cheapest = [0], [], enumeration.Enumeration.cheapest_batches
 
     def slowly(*arguments):
         for batch in cheapest(*arguments):
@@ -142,7 +143,7 @@ def test_a_slow_list_of_minima_flows_and_still_has_each_once(stalls, monkeypatch
                 yield batch[place : place + 1]
 
     monkeypatch.setattr(clock, "now", lambda: seconds[0])
-    monkeypatch.setattr(listing.Enumeration, "cheapest_batches", slowly)
+    monkeypatch.setattr(enumeration.Enumeration, "cheapest_batches", slowly)
     listed = reducta.minimum_reducts(problem, threads=1)
     first = next(listed)
     assert first == listed.minimum.reduct

@@ -10,7 +10,7 @@ import brute
 from helpers import random_clauses, store_of
 from reducta.engines.heuristics import list_walk as local
 from reducta.engines.heuristics.list_walk import ListWalk
-from reducta.engines.incumbent import Incumbent
+from reducta.engines.minimum.incumbent import Incumbent
 from reducta_encodings.runtime.kernels import sized
 
 

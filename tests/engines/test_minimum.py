@@ -12,8 +12,8 @@ import reducta
 from helpers import random_clauses, store_of
 from reducta.common.status import Status
 from reducta.engines import policy
-from reducta.engines.minimum import find_minimum
-from reducta.engines.minimum_of_clauses import set_within
+from reducta.engines.minimum.of_clauses import set_within
+from reducta.engines.minimum.of_encoding import find_minimum
 from reducta.engines.parallel.workers import Workers
 from reducta.engines.weights import as_array
 from reducta_encodings.kinds.encoding import FromFailures

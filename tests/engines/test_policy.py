@@ -5,7 +5,7 @@ import pytest
 from helpers import store_of
 from reducta import InputError
 from reducta.engines import policy
-from reducta.engines.incumbent import Incumbent
+from reducta.engines.minimum.incumbent import Incumbent
 from reducta.engines.weights import as_array
 from reducta_encodings.presolve.pipeline import Component
 

@@ -8,7 +8,7 @@ import pytest
 
 from helpers import random_clauses, store_of
 from reducta.engines.dense import independent_sets
-from reducta.engines.incumbent import Incumbent
+from reducta.engines.minimum.incumbent import Incumbent
 from reducta.engines.priced import rising, tree
 from reducta.engines.solvers import cores, maxsat, relaxation
 from reducta.engines.solvers.at_most_one import disjoint_cliques

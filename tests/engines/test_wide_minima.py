@@ -8,7 +8,8 @@ import pytest
 import brute
 import reducta
 from helpers import random_clauses
-from reducta.engines import guided_lister, policy
+from reducta.engines import policy
+from reducta.engines.listing import guided_lister
 
 COSTS = {
     "none": lambda chance: 1,

@@ -11,7 +11,7 @@ import pytest
 import brute
 import reducta
 from helpers import as_sets, random_clauses
-from reducta.engines import learned_clauses, without_matrix
+from reducta.engines.listing import learned_clauses, without_matrix
 from reducta_encodings.kinds.discernibility import Discernibility
 from reducta_encodings.runtime.errors import InputError
 from toy_kind import Half

@@ -20,8 +20,8 @@ from reducta.common.names import counted
 from reducta.common.ordering import in_order
 from reducta.common.status import Status
 from reducta.engines import policy
-from reducta.engines.leading import other_than
-from reducta.engines.listing import Enumeration
+from reducta.engines.listing.enumeration import Enumeration
+from reducta.engines.listing.leading import other_than
 from reducta.engines.parallel.workers import Workers
 from reducta.engines.parts import Limits, whole
 from reducta.engines.registry import AUTO, SAT

@@ -24,7 +24,7 @@ from reducta.api.plain_words import about_counted, with_terms
 from reducta.common.amounts import roughly
 from reducta.common.names import counted
 from reducta.common.status import Status
-from reducta.engines.listing import Counts, Enumeration
+from reducta.engines.listing.enumeration import Counts, Enumeration
 from reducta.questions.question import Question, none_because
 from reducta.results.base import LongField, LongResult, Section, padded
 

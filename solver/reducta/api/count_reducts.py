@@ -18,7 +18,7 @@ from reducta.common.status import Status
 from reducta.engines import registry
 from reducta.engines.estimating.few import listed_if_few
 from reducta.engines.estimating.figures import Figures, exact_figures
-from reducta.engines.listing import Enumeration
+from reducta.engines.listing.enumeration import Enumeration
 from reducta.problems.problem import Problem
 from reducta.questions.question import NoReductError, Question, require_count, require_seed
 from reducta.questions.running import Running, WorkDir

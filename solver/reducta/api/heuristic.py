@@ -21,7 +21,7 @@ from reducta.common.choices import HeuristicMethod, Measure
 from reducta.common.dialect import option
 from reducta.common.names import Selection, one_of
 from reducta.common.status import Status
-from reducta.engines.minimum import Optimum, find_minimum
+from reducta.engines.minimum.of_encoding import Optimum, find_minimum
 from reducta.engines.parallel.workers import Workers
 from reducta.engines.registry import AUTO
 from reducta.engines.tradeoff.cheapest import cheapest_within

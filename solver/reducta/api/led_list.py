@@ -13,7 +13,7 @@ import numpy as np
 
 from reducta.api.reducts_stream import ListState, Opened
 from reducta.engines import registry
-from reducta.engines.leading import other_than
+from reducta.engines.listing.leading import other_than
 from reducta.engines.protocol import Engine
 from reducta_encodings.runtime.errors import Stopped
 from reducta_encodings.runtime.kernels import Array

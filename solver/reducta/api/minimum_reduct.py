@@ -16,7 +16,7 @@ from reducta.common.choices import Measure
 from reducta.common.names import Selection, counted
 from reducta.common.status import Status
 from reducta.engines import registry
-from reducta.engines.minimum import find_minimum
+from reducta.engines.minimum.of_encoding import find_minimum
 from reducta.engines.parallel.workers import Workers, workers_for
 from reducta.engines.tradeoff.cheapest import cheapest_within
 from reducta.problems.close_pairs import close_pairs

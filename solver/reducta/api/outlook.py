@@ -8,7 +8,7 @@ from typing import Protocol
 from reducta.common.amounts import roughly, size_in_words, time_in_words
 from reducta.common.dialect import option
 from reducta.engines.estimating.foresight import Foresight
-from reducta.engines.listing import Enumeration
+from reducta.engines.listing.enumeration import Enumeration
 from reducta.engines.protocol import Engine
 from reducta.questions.question import Question
 from reducta_encodings.runtime.watch import Progress

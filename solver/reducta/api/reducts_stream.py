@@ -16,7 +16,7 @@ from reducta.api.minimum_reduct import Minimum
 from reducta.api.outlook import Outlook, Source
 from reducta.common.interrupts import STOPS
 from reducta.common.status import Status
-from reducta.engines.without_matrix import EnumerationWithoutMatrix
+from reducta.engines.listing.without_matrix import EnumerationWithoutMatrix
 from reducta.questions.lease import Lease
 from reducta.questions.question import NoReductError
 from reducta_encodings.runtime.kernels import Array

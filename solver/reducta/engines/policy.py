@@ -12,7 +12,7 @@ from typing import NamedTuple, assert_never, overload
 import numpy as np
 
 from reducta.engines import registry
-from reducta.engines.incumbent import Incumbent
+from reducta.engines.minimum.incumbent import Incumbent
 from reducta.engines.protocol import Engine
 from reducta.engines.registry import ILP, SAT, SEARCH
 from reducta.engines.weights import are_weighted

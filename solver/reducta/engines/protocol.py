@@ -19,8 +19,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
 if TYPE_CHECKING:
-    from reducta.engines.assistance import Assistant
-    from reducta.engines.incumbent import Incumbent
+    from reducta.engines.minimum.assistance import Assistant
+    from reducta.engines.minimum.incumbent import Incumbent
     from reducta.engines.parallel.workers import Workers
     from reducta.engines.parts import Limits, Lister
     from reducta_encodings.sets.store import ClauseStore

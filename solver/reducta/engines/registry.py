@@ -28,13 +28,13 @@ def _imported_on_use(path: str) -> Callable[..., Any]:
 SAT = Engine(
     "sat",
     lister=_imported_on_use("reducta.engines.solvers.sat:Sat"),
-    minimizer=_imported_on_use("reducta.engines.minimizers:minimize_by_maxsat"),
+    minimizer=_imported_on_use("reducta.engines.minimum.minimizers:minimize_by_maxsat"),
     lists_within_size=True,
     takes_blocked=True,
 )
 ILP = Engine(
     "ilp",
-    minimizer=_imported_on_use("reducta.engines.minimizers:minimize_by_ilp"),
+    minimizer=_imported_on_use("reducta.engines.minimum.minimizers:minimize_by_ilp"),
     takes_blocked=True,
     learns_clauses=True,
     takes_demands=True,
@@ -42,7 +42,7 @@ ILP = Engine(
 SEARCH = Engine(
     "search",
     lister=_imported_on_use("reducta.engines.sparse.choice:search"),
-    minimizer=_imported_on_use("reducta.engines.minimizers:minimize_by_search"),
+    minimizer=_imported_on_use("reducta.engines.minimum.minimizers:minimize_by_search"),
     lists_within_size=True,
     lists_within_budget=True,
     gains_from_threads=True,

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from reducta.engines.assistance import Assistant
-from reducta.engines.incumbent import Incumbent
+from reducta.engines.minimum.assistance import Assistant
+from reducta.engines.minimum.incumbent import Incumbent
 from reducta.engines.parallel.schedule import LISTING_EFFORT, Job, Schedule
 from reducta.engines.parallel.workers import Workers
 from reducta.engines.parts import Limits, Lister, Part, whole

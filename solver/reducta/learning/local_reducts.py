@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reducta.engines import policy
-from reducta.engines.listing import Enumeration
+from reducta.engines.listing.enumeration import Enumeration
 from reducta.engines.parallel.workers import Workers
 from reducta.engines.registry import AUTO
 from reducta.learning.growing import grow_and_prune

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 
-from reducta.engines.listing import Enumeration
+from reducta.engines.listing.enumeration import Enumeration
 from reducta.engines.parallel.journal import Store
 from reducta.io.work_folder import WorkFolder, work_folder
 from reducta_encodings.runtime.errors import InputError

@@ -10,11 +10,12 @@ from typing import Any, Self
 import numpy as np
 
 from reducta.common.status import Status
-from reducta.engines import policy, without_matrix
-from reducta.engines.by_proofs import ListByProofs
-from reducta.engines.listing import Enumeration
-from reducta.engines.minimum import find_minimum
-from reducta.engines.minimum_of_clauses import costs_in, presolve_for_minimum
+from reducta.engines import policy
+from reducta.engines.listing import without_matrix
+from reducta.engines.listing.by_proofs import ListByProofs
+from reducta.engines.listing.enumeration import Enumeration
+from reducta.engines.minimum.of_clauses import costs_in, presolve_for_minimum
+from reducta.engines.minimum.of_encoding import find_minimum
 from reducta.engines.parallel.passing_threads import PassingThreads
 from reducta.engines.parallel.workers import Workers, thread_count, workers_for
 from reducta.engines.weights import are_weighted

@@ -4,9 +4,9 @@ On dense clauses each size costs several times the one before, so the target ris
 the bound rises with it. Otherwise the target falls from the best reduct so far.
 """
 
-from reducta.engines.assistance import Assistant
 from reducta.engines.dense.search import Search
-from reducta.engines.incumbent import Incumbent
+from reducta.engines.minimum.assistance import Assistant
+from reducta.engines.minimum.incumbent import Incumbent
 from reducta.engines.parallel.schedule import LISTING_EFFORT, Job, Schedule
 from reducta.engines.parallel.workers import Workers
 from reducta.engines.parts import Part, whole

@@ -14,8 +14,8 @@ from itertools import accumulate
 
 import numpy as np
 
-from reducta.engines.assistance import Standing
-from reducta.engines.incumbent import Incumbent
+from reducta.engines.minimum.assistance import Standing
+from reducta.engines.minimum.incumbent import Incumbent
 from reducta_encodings.kinds.encoding import Encoding
 from reducta_encodings.kinds.labelled_rows import LabelledRows
 from reducta_encodings.runtime.errors import Stopped

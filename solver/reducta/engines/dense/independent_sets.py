@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from reducta.engines.incumbent import Incumbent
+from reducta.engines.minimum.incumbent import Incumbent
 from reducta_encodings.runtime.kernels import (
     ONE,
     ZERO,

@@ -12,7 +12,7 @@ import numpy as np
 from reducta.common.limits import MAX_SAMPLE, require_sample
 from reducta.engines.estimating.few import first_reducts, listed_if_few
 from reducta.engines.estimating.sampling import DRAWING
-from reducta.engines.listing import Enumeration
+from reducta.engines.listing.enumeration import Enumeration
 from reducta_encodings.presolve import greedy
 from reducta_encodings.runtime.errors import Stopped
 from reducta_encodings.runtime.kernels import Array

@@ -8,9 +8,9 @@ from contextlib import suppress
 
 import numpy as np
 
-from reducta.engines.listing import COUNTING, Enumeration
+from reducta.engines.listing.enumeration import COUNTING, Enumeration
+from reducta.engines.listing.without_matrix import EnumerationWithoutMatrix
 from reducta.engines.tradeoff.listing import EnumerationByLoss
-from reducta.engines.without_matrix import EnumerationWithoutMatrix
 from reducta_encodings.runtime.errors import Stopped
 from reducta_encodings.runtime.kernels import Array
 from reducta_encodings.runtime.watch import Progress, Watch, poll, seconds_left

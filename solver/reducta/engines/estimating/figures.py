@@ -14,8 +14,8 @@ from contextlib import suppress
 from types import MappingProxyType
 from typing import NamedTuple
 
-from reducta.engines import counting
 from reducta.engines.estimating.survey import Survey, shifted
+from reducta.engines.listing import counting
 from reducta.engines.tally import Tally
 from reducta_encodings.presolve.pipeline import Presolved
 from reducta_encodings.runtime.errors import Stopped

@@ -9,9 +9,9 @@ from contextlib import closing
 from functools import cached_property
 from typing import Any
 
-from reducta.engines.counting import total_of
 from reducta.engines.dense.prober import DRAWS, Batch, Guide, Prober
 from reducta.engines.estimating.sums import ProbeSums
+from reducta.engines.listing.counting import total_of
 from reducta.engines.parallel.schedule import Job, work
 from reducta.engines.parallel.workers import Workers
 from reducta.engines.parts import Limits, Lister, whole

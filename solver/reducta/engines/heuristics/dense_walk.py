@@ -12,7 +12,7 @@ import numpy as np
 
 from reducta.engines.heuristics import dense_steps as steps
 from reducta.engines.heuristics.walking import inverses_of
-from reducta.engines.incumbent import Incumbent
+from reducta.engines.minimum.incumbent import Incumbent
 from reducta.engines.weights import rounded_down
 from reducta_encodings.runtime.kernels import Array, sized
 from reducta_encodings.runtime.watch import poll

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from reducta.engines.heuristics.list_walk import ListWalk
-from reducta.engines.incumbent import Incumbent
+from reducta.engines.minimum.incumbent import Incumbent
 from reducta_encodings.sets.store import ClauseStore
 
 # The walk gets this many items for each one of the greedy reduct. With fewer it often lacks one

@@ -14,7 +14,7 @@ from itertools import count
 import numpy as np
 
 from reducta.engines.heuristics.list_walk import ListWalk
-from reducta.engines.incumbent import Incumbent
+from reducta.engines.minimum.incumbent import Incumbent
 from reducta.engines.priced.tree import PricedTree
 from reducta_encodings.runtime.kernels import Array
 

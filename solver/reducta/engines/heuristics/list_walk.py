@@ -18,7 +18,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reducta.engines.heuristics.walking import RANDOM_BITS, inverses_of, next_random
-from reducta.engines.incumbent import Incumbent
+from reducta.engines.minimum.incumbent import Incumbent
 from reducta.engines.weights import rounded_down
 from reducta_encodings.runtime.kernels import Array, at, kernel, sized
 from reducta_encodings.sets.lists import Lists

@@ -7,7 +7,7 @@ from reducta.engines import policy
 from reducta.engines.heuristics import fresh_walks
 from reducta.engines.heuristics.dense_walk import DenseWalk
 from reducta.engines.heuristics.list_walk import ListWalk
-from reducta.engines.incumbent import Incumbent
+from reducta.engines.minimum.incumbent import Incumbent
 
 # All efforts are in seconds. A turn starts short, since easy problems need no more, and then grows.
 _FIRST_TURN, _TURN_GROWTH, _LONGEST_TURN = 0.0005, 1.3, 0.02

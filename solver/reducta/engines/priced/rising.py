@@ -7,7 +7,7 @@ times as long as the last, so all the earlier ones together add little.
 
 from collections.abc import Iterator
 
-from reducta.engines.incumbent import Incumbent
+from reducta.engines.minimum.incumbent import Incumbent
 from reducta.engines.priced.tree import PricedTree
 
 # A step closes one part in this many of the gap, and one unit of cost at least.

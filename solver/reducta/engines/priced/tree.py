@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reducta.engines.incumbent import Incumbent
+from reducta.engines.minimum.incumbent import Incumbent
 from reducta.engines.priced.prices import UNIT_BITS, Ascent, Relaxed, ascend, reduced_cost
 from reducta_encodings.runtime.kernels import Array, at, kernel, sized
 from reducta_encodings.sets.lists import Lists

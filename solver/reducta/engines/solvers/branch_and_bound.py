@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reducta.engines.incumbent import Incumbent
+from reducta.engines.minimum.incumbent import Incumbent
 from reducta.engines.solvers.relaxation import Relaxation, Solution
 from reducta_encodings.runtime.kernels import Array
 from reducta_encodings.runtime.watch import poll

@@ -19,7 +19,7 @@ from itertools import islice
 
 from pysat.card import ITotalizer
 
-from reducta.engines.incumbent import Incumbent
+from reducta.engines.minimum.incumbent import Incumbent
 from reducta.engines.solvers.at_most_one import disjoint_cliques
 from reducta.engines.solvers.cores import Asking, CoreFinder
 from reducta_encodings.export.cnf import hitting_cnf

@@ -10,7 +10,7 @@ import highspy
 import numpy as np
 import pulp
 
-from reducta.engines.incumbent import Incumbent
+from reducta.engines.minimum.incumbent import Incumbent
 from reducta_encodings.export.ilp import covering_program
 from reducta_encodings.runtime.watch import Overtime, in_background, seconds_left
 

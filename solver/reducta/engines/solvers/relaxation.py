@@ -16,7 +16,7 @@ from typing import NamedTuple
 import highspy
 import numpy as np
 
-from reducta.engines.incumbent import Incumbent
+from reducta.engines.minimum.incumbent import Incumbent
 from reducta_encodings.presolve.vast_costs import excess_bits
 from reducta_encodings.runtime.kernels import Array
 from reducta_encodings.sets import bitsets

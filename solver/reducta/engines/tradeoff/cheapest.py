@@ -9,8 +9,8 @@ from contextlib import closing, suppress
 from reducta.common.interrupts import STOPS
 from reducta.common.status import Status
 from reducta.engines import registry
-from reducta.engines.incumbent import NOTHING_IS_ENOUGH
-from reducta.engines.minimum import LOOKING, Optimum, Priced
+from reducta.engines.minimum.incumbent import NOTHING_IS_ENOUGH
+from reducta.engines.minimum.of_encoding import LOOKING, Optimum, Priced
 from reducta.engines.parallel.workers import Workers
 from reducta.engines.tradeoff.coverage_bound import CoverageBound
 from reducta.engines.tradeoff.ground import Ground

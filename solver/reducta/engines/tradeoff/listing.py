@@ -14,7 +14,7 @@ import numpy as np
 from reducta.common.interrupts import STOPS
 from reducta.common.status import Status
 from reducta.engines import registry
-from reducta.engines.listing import COUNTING, Counts, Enumeration
+from reducta.engines.listing.enumeration import COUNTING, Counts, Enumeration
 from reducta.engines.parallel.workers import Workers
 from reducta.engines.tradeoff.coverage_bound import CoverageBound
 from reducta.engines.tradeoff.ground import Ground

@@ -1,6 +1,6 @@
 """A cheapest reduct of an encoding, with a proof or a true lower bound.
 
-It starts from the greedy reduct. A compact matrix is then built, and goes to `minimum_of_clauses`.
+It starts from the greedy reduct. A compact matrix is then built, and goes to `of_clauses`.
 Where the matrix is too large to build, this is the implicit hitting set method: solve on some of
 the clauses, which gives a lower bound, add those that the answer fails, and repeat.
 """
@@ -16,10 +16,10 @@ import numpy as np
 from reducta.common.interrupts import STOPS
 from reducta.common.status import Status
 from reducta.engines import policy
-from reducta.engines.assistance import Assistant, Listener, Standing, only_poll
 from reducta.engines.dense.granule_bound import GranuleBound
-from reducta.engines.incumbent import NOTHING_IS_ENOUGH, Incumbent
-from reducta.engines.minimum_of_clauses import (
+from reducta.engines.minimum.assistance import Assistant, Listener, Standing, only_poll
+from reducta.engines.minimum.incumbent import NOTHING_IS_ENOUGH, Incumbent
+from reducta.engines.minimum.of_clauses import (
     Request,
     solve_clauses,
 )

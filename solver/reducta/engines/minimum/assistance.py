@@ -14,9 +14,9 @@ from concurrent.futures import Future
 from typing import NamedTuple
 
 from reducta.engines import policy
-from reducta.engines.incumbent import Incumbent
+from reducta.engines.minimum.incumbent import Incumbent
+from reducta.engines.minimum.team import Team
 from reducta.engines.parallel.workers import Workers
-from reducta.engines.team import Team
 from reducta_encodings.runtime.watch import poll, result_of
 
 # All efforts are in seconds. The helpers get their turns after this much of a proof. Finding whose

@@ -8,7 +8,7 @@ generator that works for a turn and yields the effort, and is imported only at i
 from collections.abc import Iterator
 
 from reducta.engines import policy
-from reducta.engines.incumbent import Incumbent
+from reducta.engines.minimum.incumbent import Incumbent
 from reducta_encodings.runtime.watch import poll
 
 # All efforts are in seconds. Local search has this many times the proof's effort while it still

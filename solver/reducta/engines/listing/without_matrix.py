@@ -14,9 +14,9 @@ import numpy as np
 
 from reducta.common.interrupts import STOPS
 from reducta.common.status import Status
-from reducta.engines.leading import other_than
-from reducta.engines.learned_clauses import LearnedClauses
-from reducta.engines.listing import COUNTING, Counts, Enumeration
+from reducta.engines.listing.enumeration import COUNTING, Counts, Enumeration
+from reducta.engines.listing.leading import other_than
+from reducta.engines.listing.learned_clauses import LearnedClauses
 from reducta.engines.parallel.workers import Workers
 from reducta.engines.parts import Limits
 from reducta.engines.protocol import Engine

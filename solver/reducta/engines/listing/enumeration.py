@@ -14,16 +14,17 @@ import numpy as np
 
 from reducta.common.interrupts import STOPS
 from reducta.common.status import Status
-from reducta.engines import expansion, policy
-from reducta.engines.counting import combine, floor_of_whole, total_of
+from reducta.engines import policy
 from reducta.engines.estimating.estimator import Estimator
 from reducta.engines.estimating.figures import Figures
 from reducta.engines.estimating.foresight import Foresight
-from reducta.engines.expansion import Factor
-from reducta.engines.guided_lister import GuidedLister
-from reducta.engines.incumbent import Incumbent
-from reducta.engines.leading import led_by, other_than
-from reducta.engines.minimum_of_clauses import costs_in
+from reducta.engines.listing import expansion
+from reducta.engines.listing.counting import combine, floor_of_whole, total_of
+from reducta.engines.listing.expansion import Factor
+from reducta.engines.listing.guided_lister import GuidedLister
+from reducta.engines.listing.leading import led_by, other_than
+from reducta.engines.minimum.incumbent import Incumbent
+from reducta.engines.minimum.of_clauses import costs_in
 from reducta.engines.parallel.journal import Journal, Store
 from reducta.engines.parallel.schedule import Job
 from reducta.engines.parallel.workers import Workers

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from reducta.engines import policy
-from reducta.engines.assistance import Assistant
-from reducta.engines.incumbent import Incumbent
+from reducta.engines.minimum.assistance import Assistant
+from reducta.engines.minimum.incumbent import Incumbent
 from reducta.engines.parallel.workers import Workers
 from reducta.engines.registry import AUTO
 from reducta.engines.running import settle

@@ -13,7 +13,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from reducta.engines import policy
-from reducta.engines.minimum_of_clauses import set_within
+from reducta.engines.minimum.of_clauses import set_within
 from reducta.engines.parts import Lister, Part, whole
 from reducta_encodings.runtime.kernels import Array
 from reducta_encodings.runtime.watch import poll

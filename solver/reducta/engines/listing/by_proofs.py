@@ -12,8 +12,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from reducta.engines.incumbent import Incumbent
-from reducta.engines.minimum import reduct_within
+from reducta.engines.minimum.incumbent import Incumbent
+from reducta.engines.minimum.of_encoding import reduct_within
 from reducta.engines.parts import Part, whole
 from reducta.engines.protocol import Engine
 from reducta_encodings.kinds.encoding import Encoding

@@ -1,6 +1,6 @@
 """The minimum of clauses that are all in hand: presolve, prove each component, and add up.
 
-`minimum` comes here with a whole matrix, or with the clauses that it has learned so far. A stop
+`of_encoding` comes here with a whole matrix, or with the clauses that it has learned so far. A stop
 during the proofs is not passed on, because the components' best reducts still make a true answer.
 """
 
@@ -13,8 +13,8 @@ import numpy as np
 
 from reducta.common.interrupts import STOPS
 from reducta.engines import policy
-from reducta.engines.assistance import Assistant, Listener, Standing
-from reducta.engines.incumbent import NOTHING_IS_ENOUGH, Incumbent
+from reducta.engines.minimum.assistance import Assistant, Listener, Standing
+from reducta.engines.minimum.incumbent import NOTHING_IS_ENOUGH, Incumbent
 from reducta.engines.parallel.workers import Workers
 from reducta.engines.running import settle
 from reducta.engines.weights import are_weighted
