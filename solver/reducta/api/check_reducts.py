@@ -20,7 +20,7 @@ from reducta.common.names import counted
 from reducta.common.ordering import in_order
 from reducta.common.status import Status
 from reducta.engines import policy
-from reducta.engines.listing.enumeration import Enumeration
+from reducta.engines.listing.enumeration import EnumerationOfMatrix
 from reducta.engines.listing.leading import other_than
 from reducta.engines.parallel.workers import Workers
 from reducta.engines.parts import Limits, whole
@@ -182,7 +182,7 @@ def _another(clauses: ClauseStore, known: Collection[int]) -> list[int] | None:
     first = greedy.by_matrix(clauses)
     if bitsets.mask_of(first) not in known:
         return first
-    listed = Enumeration(presolve(clauses), clauses.items, engine, Workers()).batches()
+    listed = EnumerationOfMatrix(presolve(clauses), clauses.items, engine, Workers()).batches()
     found = next(other_than(bitsets.from_masks(known, clauses.items), listed), None)
     return None if found is None else bitsets.to_lists(found[:1])[0]
 

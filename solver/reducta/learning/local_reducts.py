@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reducta.engines import policy
-from reducta.engines.listing.enumeration import Enumeration
+from reducta.engines.listing.enumeration import EnumerationOfMatrix
 from reducta.engines.parallel.workers import Workers
 from reducta.engines.registry import AUTO
 from reducta.learning.growing import grow_and_prune
@@ -131,7 +131,7 @@ class LocalReducts:
         clauses = simplify(self._pairs.against(row, forbidden), items)
         presolved = presolve(DenseStore(clauses, items))
         engine = policy.choose(AUTO, policy.Listing(presolved.components, lists=rows))
-        return Enumeration(presolved, items, engine, Workers(), max_size).batches()
+        return EnumerationOfMatrix(presolved, items, engine, Workers(), max_size).batches()
 
     def _new(self, row: int, batches: Iterator[Array]) -> Iterator[tuple[Array, Array]]:
         """Those that no earlier row has, as rows of items padded with -1, and their supports.

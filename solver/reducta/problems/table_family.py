@@ -41,6 +41,8 @@ class TableFamily(CoveringFamily):
     """
 
     def __init__(self, table: Table, blocking: Blocking) -> None:
+        # The parent's constructor would list every block, so each method that needs the lists has
+        # its own version below.
         Problem.__init__(self, table.items, table.objects)
         self.table, self._blocking = table, blocking
         self.decision_column, self.preserve = table.decision_column, table.preserve

@@ -13,7 +13,7 @@ from reducta.common.status import Status
 from reducta.engines import policy
 from reducta.engines.listing import without_matrix
 from reducta.engines.listing.by_proofs import ListByProofs
-from reducta.engines.listing.enumeration import Enumeration
+from reducta.engines.listing.enumeration import Enumeration, EnumerationOfMatrix
 from reducta.engines.minimum.of_clauses import costs_in, presolve_for_minimum
 from reducta.engines.minimum.of_encoding import find_minimum
 from reducta.engines.parallel.passing_threads import PassingThreads
@@ -93,7 +93,9 @@ class Running:
                     ),
                     question.problem.resume_hint(),
                 )
-            yield Enumeration(presolved, question.items, engine, workers, question.room, folder)
+            yield EnumerationOfMatrix(
+                presolved, question.items, engine, workers, question.room, folder
+            )
 
     def first_within_size(self, question: Question, workers: Workers) -> list[int] | None:
         """A reduct within the size, where a lister alone might never meet one; else None.
@@ -152,7 +154,9 @@ class Running:
             )
             task = policy.ListingMinima(prover, are_weighted(costs), is_wide)
         engine = policy.choose(self.engine, task)
-        return Enumeration(presolved, question.items, engine, workers, question.room, known=known)
+        return EnumerationOfMatrix(
+            presolved, question.items, engine, workers, question.room, known=known
+        )
 
     def _without_matrix(
         self, question: Question, take_apart: Callable[[ClauseStore], Presolved], workers: Workers

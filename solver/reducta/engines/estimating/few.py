@@ -8,9 +8,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from reducta.engines.listing.enumeration import COUNTING, Enumeration
-from reducta.engines.listing.without_matrix import EnumerationWithoutMatrix
-from reducta.engines.tradeoff.listing import EnumerationByLoss
+from reducta.engines.listing.enumeration import COUNTING, Enumeration, EnumerationOfMatrix
 from reducta_encodings.runtime.errors import Stopped
 from reducta_encodings.runtime.kernels import Array
 from reducta_encodings.runtime.watch import Progress, Watch, poll, seconds_left
@@ -42,7 +40,7 @@ def first_reducts(enumeration: Enumeration, count: int) -> tuple[Array, bool]:
 
 def listed_if_few(enumeration: Enumeration) -> Array | None:
     """Every reduct, as bitsets; or None if they are many, or if the matrix is there anyway."""
-    if not isinstance(enumeration, EnumerationWithoutMatrix | EnumerationByLoss):
+    if isinstance(enumeration, EnumerationOfMatrix):
         return None
     first, was_cut = first_reducts(enumeration, _FEW + 1)
     return None if was_cut or len(first) > _FEW else first

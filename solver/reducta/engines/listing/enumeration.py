@@ -5,8 +5,8 @@ lazily by `expansion.py`. A count of the whole is worked out by `counting.py`, w
 """
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import NamedTuple
 
@@ -71,16 +71,19 @@ class Counts(NamedTuple):
         return sum(self.by_size.values()) + self.unsorted
 
 
-@dataclass
-class Enumeration:
-    """The reducts of one presolved matrix, to be listed or counted once.
+class Enumeration(ABC):
+    """The reducts of one matrix, to be listed or counted once.
 
-    Attributes:
-        presolved: The forced groups and the components.
+    The methods here work on the presolved matrix. `EnumerationOfMatrix` is given that. Another
+    subclass may answer without it, and build it only for the methods that it does not replace.
+
+    Args:
         items: How many items the whole has.
         engine: What lists each component.
         workers: Where tasks run.
         max_size: The most items in a reduct.
+
+    Attributes:
         store: Where progress is recorded, and resumed from.
         share_done: An estimate for a list in progress, where there is just one component.
         seed: Fixes the estimate that is made beside a list or a count.
@@ -89,16 +92,19 @@ class Enumeration:
             component can do with, and where proofs should start.
     """
 
-    presolved: Presolved
-    items: int
-    engine: Engine
-    workers: Workers
-    max_size: int | None = None
-    store: Store | None = None
-    share_done: float | None = None
-    seed: int = 0
-    foresight: Foresight | None = None
-    known: list[int] | None = None
+    def __init__(self, items: int, engine: Engine, workers: Workers, max_size: int | None) -> None:
+        self.items, self.max_size = items, max_size
+        self.engine, self.workers = engine, workers
+        self.store: Store | None = None
+        self.share_done: float | None = None
+        self.seed = 0
+        self.foresight: Foresight | None = None
+        self.known: list[int] | None = None
+
+    @property
+    @abstractmethod
+    def presolved(self) -> Presolved:
+        """The forced groups and the components."""
 
     @property
     def twins(self) -> list[list[int]]:
@@ -311,6 +317,28 @@ class Enumeration:
         batches = expansion.product(factors, slack, self.items) if factors else [base]
         for batch in batches:
             yield from expansion.substituted(batch | base if forced else batch, groups)
+
+
+class EnumerationOfMatrix(Enumeration):
+    """An `Enumeration` of a matrix that is already `presolved`. See there for the rest."""
+
+    def __init__(
+        self,
+        presolved: Presolved,
+        items: int,
+        engine: Engine,
+        workers: Workers,
+        max_size: int | None = None,
+        store: Store | None = None,
+        known: list[int] | None = None,
+    ) -> None:
+        super().__init__(items, engine, workers, max_size)
+        self._presolved, self.store, self.known = presolved, store, known
+
+    @property
+    def presolved(self) -> Presolved:
+        """As it was given."""
+        return self._presolved
 
 
 def _within(least: int, slack: int | None) -> Limits:

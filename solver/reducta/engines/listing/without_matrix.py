@@ -89,14 +89,13 @@ class EnumerationWithoutMatrix(Enumeration):
         max_size: int | None,
         patience: float,
     ) -> None:
-        self.items, self.max_size = encoding.items, max_size
-        self.engine, self.workers = engine, workers
+        super().__init__(encoding.items, engine, workers, max_size)
         self._encoding, self._presolve, self._patience = encoding, presolve, patience
         self._has_matrix = False
         self._twins = [[item] for item in range(self.items)]
 
     @cached_property
-    def presolved(self) -> Presolved:  # type: ignore[override]
+    def presolved(self) -> Presolved:
         """The whole matrix in pieces. Asking for it builds it."""
         presolved = self._presolve(self._encoding.build_matrix().clauses)
         self._has_matrix = True

@@ -38,13 +38,12 @@ class EnumerationByLoss(Enumeration):
     """
 
     def __init__(self, encoding: Encoding, ground: Ground, allowed: int, workers: Workers) -> None:
-        self.items, self.max_size = encoding.items, ground.size - len(ground.given)
-        self.engine, self.workers = registry.SEARCH, workers
+        super().__init__(encoding.items, registry.SEARCH, workers, ground.size - len(ground.given))
         self._encoding, self._ground, self._allowed = encoding, ground, allowed
         self._twins = [[item] for item in ground.candidates.tolist()]
 
     @cached_property
-    def presolved(self) -> Presolved:  # type: ignore[override]
+    def presolved(self) -> Presolved:
         """The whole matrix in pieces. Asking for it builds it."""
         presolved = presolve(self._encoding.build_matrix().clauses)
         self._twins = presolved.twins
