@@ -12,7 +12,7 @@ from reducta.engines.dense import granule_bound
 from reducta.engines.dense.granule_bound import GranuleBound
 from reducta.engines.minimum import of_encoding
 from reducta.engines.minimum.assistance import Standing
-from reducta.engines.minimum.of_encoding import _unstarted
+from reducta.engines.minimum.incumbent import Incumbent
 from reducta_encodings.kinds.restriction import Restricted
 from reducta_encodings.runtime.errors import Stopped
 
@@ -37,7 +37,7 @@ def random_question(seed, kind):
 
 def alone(encoding, costs, max_size=None, effort=1000.0):
     """The incumbent, after the granules have had their share of this effort."""
-    whole = _unstarted(encoding, np.array(costs), max_size, -1)
+    whole = Incumbent.unstarted(encoding, np.array(costs), max_size)
     with suppress(Stopped):
         GranuleBound(encoding, whole).after(Standing(None, 0, effort))
     return whole

@@ -70,9 +70,18 @@ class Incumbent:
         self.good_enough = NOTHING_IS_ENOUGH
 
     @classmethod
-    def unstarted(cls, oracle: Encoding, costs: Array, max_size: int | None = None) -> Self:
+    def unstarted(
+        cls,
+        oracle: Encoding,
+        costs: Array,
+        max_size: int | None = None,
+        good_enough: int = NOTHING_IS_ENOUGH,
+    ) -> Self:
         """An incumbent that knows no clause yet."""
-        return cls(DenseStore(bitsets.empty(oracle.items), oracle.items), costs, max_size, oracle)
+        no_clauses = DenseStore(bitsets.empty(oracle.items), oracle.items)
+        incumbent = cls(no_clauses, costs, max_size, oracle)
+        incumbent.good_enough = good_enough
+        return incumbent
 
     @classmethod
     def started(

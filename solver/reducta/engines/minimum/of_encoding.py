@@ -19,10 +19,7 @@ from reducta.engines import policy
 from reducta.engines.dense.granule_bound import GranuleBound
 from reducta.engines.minimum.assistance import Assistant, Listener, Standing, only_poll
 from reducta.engines.minimum.incumbent import NOTHING_IS_ENOUGH, Incumbent
-from reducta.engines.minimum.of_clauses import (
-    Request,
-    solve_clauses,
-)
+from reducta.engines.minimum.of_clauses import Request, solve_clauses
 from reducta.engines.parallel.workers import Workers
 from reducta.engines.running import settle
 from reducta_encodings.kinds.encoding import Encoding
@@ -86,7 +83,7 @@ def find_minimum(
     Raises:
         InputError: If no engine has that name.
     """
-    whole = _unstarted(encoding, costs, max_size, good_enough)
+    whole = Incumbent.unstarted(encoding, costs, max_size, good_enough)
     granules = GranuleBound(encoding, whole)
 
     def show(standing: Standing) -> None:
@@ -116,7 +113,7 @@ def reduct_within(
     """
     if budget < 0 or (max_size is not None and max_size < 0):
         return None
-    whole = _unstarted(encoding, costs, max_size, good_enough=budget)
+    whole = Incumbent.unstarted(encoding, costs, max_size, good_enough=budget)
     whole.upper = min(whole.upper, budget + 1)
     request = Request(
         costs, max_size, engine, Workers(), budget, only_poll, head_start=_HEAD_START_ON_A_PART
@@ -125,14 +122,6 @@ def reduct_within(
     if not whole.done:
         raise Stopped
     return whole.best
-
-
-def _unstarted(
-    encoding: Encoding, costs: Array, max_size: int | None, good_enough: int
-) -> Incumbent:
-    whole = Incumbent.unstarted(encoding, costs, max_size)
-    whole.good_enough = good_enough
-    return whole
 
 
 def _solve(encoding: Encoding, whole: Incumbent, request: Request) -> str:
@@ -174,7 +163,7 @@ def _fit_the_size(encoding: Encoding, whole: Incumbent, max_size: int, request: 
         request.listener(Standing(None, least_costs[size], standing.effort))
 
     ones = np.ones(encoding.items, np.int64)
-    by_size = _unstarted(encoding, ones, max_size, good_enough=max_size)
+    by_size = Incumbent.unstarted(encoding, ones, max_size, good_enough=max_size)
     counting = replace(request, costs=ones, good_enough=max_size, listener=listener)
     engine = _solve(encoding, by_size, counting)
     if by_size.best is not None:
