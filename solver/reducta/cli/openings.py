@@ -6,8 +6,6 @@ Each kind of question leaves out the choices that make no difference to its answ
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-import reducta
-
 if TYPE_CHECKING:
     from reducta.problems.problem import Problem
 
@@ -26,9 +24,4 @@ def for_values(problem: "Problem") -> list[str]:
 
 def for_approximations(problem: "Problem") -> list[str]:
     """How objects are compared, with any cuts, but not what a reduct would have to keep."""
-    if isinstance(problem, reducta.Covering):
-        return for_values(problem)
-    lines = problem.summary_lines()
-    if problem.dependency is not None and problem.dependency < 1:
-        lines.pop()  # The last line says what a reduct does about the objects that conflict.
-    return lines
+    return problem.lines_for_approximations()

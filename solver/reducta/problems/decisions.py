@@ -18,16 +18,11 @@ def dependency_in_words(dependency: float) -> str:
     return f"γ = {min(dependency, _JUST_UNDER_ONE):.4g}" if dependency < 1 else "γ = 1"
 
 
-def about_dependency(
-    decision: Hashable, preserve: Preserve, decided: int, total: int, noun: str, thing: str
-) -> list[str]:
-    """For how many objects the items settle the decision, and what becomes of the others.
-
-    Where they settle it for all, every choice of `preserve` asks the same, so none is named.
+def about_dependency(decision: Hashable, decided: int, total: int, noun: str, thing: str) -> str:
+    """For how many objects the items settle the decision.
 
     Args:
         decision: Its name.
-        preserve: What a reduct keeps of it.
         decided: How many objects lie in the positive region.
         total: How many objects there are.
         noun: What an item is called.
@@ -37,17 +32,26 @@ def about_dependency(
     if decided < total:
         share = f"{decided:,} of the {counted(total, thing)}"
     gamma = dependency_in_words(decided / total)
-    first = f"the {noun}s decide '{decision}' for {share} (dependency {gamma})"
-    if decided == total:
-        return [first]
+    return f"the {noun}s decide '{decision}' for {share} (dependency {gamma})"
+
+
+def about_conflicts(
+    preserve: Preserve, dependency: float | None, noun: str, thing: str
+) -> list[str]:
+    """A line on what a reduct does about the objects that conflict, if there are any.
+
+    Without them every choice of `preserve` asks the same, so none is named.
+    """
+    if dependency is None or dependency == 1:
+        return []
     kept = {
         "positive-region": "a reduct need not decide them",
         "generalized-decision": f"a reduct must add no possible decision to any {thing}",
         "pairs": f"a reduct must still tell decisions apart wherever the {noun}s do",
     }
-    rest = "the rest look" if decided else "they all look"
+    rest = "the rest look" if dependency else "they all look"
     conflict = f"{rest} just like {thing}s with another decision"
-    return [first, f"{conflict}; {kept[preserve]} (preserve {preserve})"]
+    return [f"{conflict}; {kept[preserve]} (preserve {preserve})"]
 
 
 def purpose_of(decision: Hashable, preserve: Preserve, noun: str, thing: str) -> Purpose:

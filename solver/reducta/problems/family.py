@@ -16,7 +16,7 @@ from reducta.data.cross_table import Blocks
 from reducta.data.labels import exact_index
 from reducta.data.values import Reading
 from reducta.problems.covering import Covering
-from reducta.problems.decisions import about_dependency, purpose_of
+from reducta.problems.decisions import about_conflicts, about_dependency, purpose_of
 from reducta.problems.family_info import FamilyInfo
 from reducta.problems.problem import Bounds, Problem, Purpose
 from reducta.problems.too_few import told_apart_by_few
@@ -213,6 +213,11 @@ class CoveringFamily(Problem):
 
     def summary_lines(self, of_values: bool = False) -> list[str]:
         """A line for the shape and the decision, and one for each thing assumed or found."""
+        lines = self.lines_for_approximations()
+        return lines + about_conflicts(self.preserve, self.dependency, self.noun, "object")
+
+    def lines_for_approximations(self) -> list[str]:
+        """The shape, the decision and γ."""
         shape = f"{counted(len(self.objects), 'object')}, {counted(len(self.items), 'covering')}"
         decision = self.decision_column
         shape += f" and the decision '{decision.name}'" if decision else "; no decision"
@@ -223,7 +228,7 @@ class CoveringFamily(Problem):
             return []
         total = len(self.objects)
         decided = total - int(self.conflicts.sum())
-        return about_dependency(decision.name, self.preserve, decided, total, self.noun, "object")
+        return [about_dependency(decision.name, decided, total, self.noun, "object")]
 
     def purpose(self) -> Purpose:
         """To keep what `preserve` says of the decision or, without one, every granule."""

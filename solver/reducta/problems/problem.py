@@ -234,6 +234,10 @@ class Problem(ABC):
         """`summary`, or `summary_of_values`, in lines that are short enough for a terminal."""
         return [self.summary_of_values() if of_values else self.summary()]
 
+    def lines_for_approximations(self) -> list[str]:
+        """The summary's lines on how objects are compared, without what a reduct must keep."""
+        return self.summary_lines(of_values=True)
+
     def purpose(self) -> Purpose:
         """What an answer is enough for."""
         return Purpose(f"do what all the {self.noun}s do")

@@ -282,6 +282,10 @@ class Table(Problem):
         """A line for the shape, and one for each thing that was assumed or found."""
         return table_summary.lines_of_values(self) if of_values else table_summary.lines_of(self)
 
+    def lines_for_approximations(self) -> list[str]:
+        """With the cuts, the match rules and γ."""
+        return table_summary.lines_of_granules(self)
+
     def purpose(self) -> Purpose:
         """To keep what `preserve` says of the decision or, without one, to tell the rows apart."""
         if self.decision_column is None:

@@ -10,7 +10,7 @@ from reducta.common.dialect import option
 from reducta.common.names import counted, listed
 from reducta.data.column_blocks import Blocking
 from reducta.data.radius import as_share
-from reducta.problems.decisions import about_dependency
+from reducta.problems.decisions import about_conflicts, about_dependency
 from reducta.problems.shares import percent_kept
 
 if TYPE_CHECKING:
@@ -40,14 +40,20 @@ def lines_of_values(table: "Table") -> list[str]:
     return ["; ".join([shape, *_layout(table)]), *_set_aside(table)]
 
 
-def lines_of(table: "Table") -> list[str]:
-    """As `lines_of_values`, with every choice that decides what a reduct of the table means."""
+def lines_of_granules(table: "Table") -> list[str]:
+    """As `lines_of_values`, with how rows are compared and what that tells apart."""
     lines = [*lines_of_values(table), *_cuts(table), *_matching(table)]
     if table.decision_column is None:
         return [*lines, *_not_told_apart(table)]
     rows = len(table.objects)
     decided = rows - int(table.conflicts.sum())
-    return lines + about_dependency(table.decision, table.preserve, decided, rows, "column", "row")
+    return [*lines, about_dependency(table.decision, decided, rows, "column", "row")]
+
+
+def lines_of(table: "Table") -> list[str]:
+    """As `lines_of_granules`, with what a reduct does about the rows that conflict."""
+    lines = lines_of_granules(table)
+    return lines + about_conflicts(table.preserve, table.dependency, "column", "row")
 
 
 def summary_of_blocks(table: "Table", blocking: Blocking) -> list[str]:
