@@ -39,7 +39,8 @@ def test_an_approximation_still_says_how_rows_are_compared():
 def test_the_numbers_of_granulations_are_explained():
     options = ["-g", "a1", "-g", "a2", "--keep", "optimistic-lower"]
     said = cli("mgrs", "reducts", DATA / "patients.csv", *options).stderr
-    assert "optimistic-lower; a number stands for a set of columns" in said.splitlines()[-2]
+    assert "a number stands for a set of columns" in said.splitlines()[-3]
+    assert said.splitlines()[-2].endswith("leave these sets of rows as they are: optimistic-lower")
     assert "preserve" not in said
 
 

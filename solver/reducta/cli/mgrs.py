@@ -43,11 +43,6 @@ Granulations = Annotated[
     ),
 ]
 
-_ABOUT_SETS = (
-    "each set of columns is one view of the rows (a granulation); a row is surely in the target if "
-    "some view says so (optimistic lower) or if all do (pessimistic lower), and possibly in it if "
-    "all views allow that (optimistic upper) or if some view does (pessimistic upper)"
-)
 _ABOUT_VIEWS = "a number stands for a set of columns (a granulation), from 1 in the order of -g"
 
 
@@ -96,7 +91,6 @@ def approximate(
     with running(common, format, EXPLAINED) as run:
         explain = wants_working(run.format, explain)
         model = _model(run, file, granulations, targeting, reading, precision)
-        run.legend = _ABOUT_SETS
         show(run, model.snapshot(sizes_only=sizes_only, explain=explain))
 
 
@@ -162,11 +156,9 @@ def reducts(
         if limit is not None and find != "all":
             raise InputError(f"--limit does not go with --find {find}, which gives one answer")
         run.protect(costs)
-        kept = names(keep) or []
-        problem = _model(run, file, granulations, targeting, reading).problem(kept, of)
-        run.legend = f"an answer must leave these sets of rows as they are: {', '.join(kept)}"
+        problem = _model(run, file, granulations, targeting, reading).problem(names(keep) or [], of)
         if of == "granulations":
-            run.legend += f"; {_ABOUT_VIEWS}"
+            run.say(_ABOUT_VIEWS)
         if find == "heuristic":
             show(run, reducta.heuristic(problem, costs, **choosing.keywords()))
             return
@@ -229,7 +221,6 @@ def run_jobs(
         run.protect(*(file for job in batch.jobs for file in job.files))
         for table in tables:
             run.describe(table, for_approximations)
-        run.legend = _ABOUT_SETS
         show_batch(run, batch, "text" if run.output is None and sys.stdout.isatty() else "jsonl")
 
 

@@ -78,7 +78,6 @@ class Run:
         format: The format that --format or else that file's name asks for, if either does.
         status: How the work has ended so far.
         watch: The time limit, and Ctrl-C.
-        legend: How to read the output, for a command whose result does not say so itself.
     """
 
     def __init__(
@@ -89,7 +88,6 @@ class Run:
         if format is None and self.output and offered:
             self.format = format_by_name(self.output, offered)
         self.status = Status.COMPLETE
-        self.legend = ""
         self._resumable = self._described = False
         self._noted: set[str] = set()
         self._quiet, self._cleanup = common.quiet, cleanup
@@ -254,8 +252,6 @@ class Run:
             with Watch().active():  # A summary is owed even after the deadline.
                 if isinstance(ending, _Explaining) and (meaning := ending.in_plain_words()):
                     self.say(meaning)
-                if self.legend and self.status is Status.COMPLETE:
-                    self.say(self.legend)
                 self.say(ending.summary(), always=True)
 
     def close_without_result(self) -> None:

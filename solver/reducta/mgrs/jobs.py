@@ -12,7 +12,7 @@ from reducta.mgrs.explaining import Stage, working_of
 from reducta.mgrs.job_file import Job
 from reducta.mgrs.job_runner import Failed, JobRunner, Outcome
 from reducta.mgrs.plan import universes
-from reducta.mgrs.snapshot import Snapshot
+from reducta.mgrs.snapshot import ABOUT_APPROXIMATIONS, Snapshot
 from reducta_encodings.approximations.granulation import APPROXIMATIONS
 from reducta_encodings.runtime.watch import Deferred
 
@@ -150,6 +150,10 @@ class Batch(Iterable[Snapshot]):
             )
             before, earlier = (universe, bits), stage
         self._finished += 1
+
+    def in_plain_words(self) -> str:
+        """What the four approximations mean; or "" if a job has not ended well."""
+        return ABOUT_APPROXIMATIONS if self.status is Status.COMPLETE else ""
 
     def summary(self) -> str:
         """One line that says how many jobs are done, and what failed."""

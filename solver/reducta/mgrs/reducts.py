@@ -7,7 +7,7 @@ from reducta.common.choices import ReductOf
 from reducta.common.names import one_of
 from reducta.mgrs.state import State
 from reducta.mgrs.universe import Universe
-from reducta.problems.problem import Problem
+from reducta.problems.problem import Problem, Purpose
 from reducta_encodings.approximations.granulation import APPROXIMATIONS
 from reducta_encodings.kinds.encoding import Encoding
 from reducta_encodings.kinds.multigranulation import AttributeEncoding, granulation_encoding
@@ -59,6 +59,10 @@ class Preservation(Problem):
     def summary(self) -> str:
         """What the items are, and what they must keep."""
         return f"{self.of} that keep {', '.join(self.keep)}"
+
+    def purpose(self) -> Purpose:
+        """To leave the chosen approximations unchanged."""
+        return Purpose(f"leave these sets of rows as they are: {', '.join(self.keep)}")
 
     def identity(self) -> Iterable[object]:
         """The question, the granulations, the targets and the table."""

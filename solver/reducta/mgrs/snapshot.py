@@ -24,6 +24,12 @@ from reducta.working.document import Explained, Working
 from reducta_encodings.runtime.kernels import Array
 from reducta_encodings.sets import bitsets
 
+ABOUT_APPROXIMATIONS = (
+    "each set of columns is one view of the rows (a granulation); a row is surely in the target if "
+    "some view says so (optimistic lower) or if all do (pessimistic lower), and possibly in it if "
+    "all views allow that (optimistic upper) or if some view does (pessimistic upper)"
+)
+
 
 def _in_words(measure: dict[str, float]) -> str:
     return ", ".join(f"{value:.4g} {outlook}" for outlook, value in measure.items())
@@ -184,6 +190,10 @@ class Snapshot(LongResult, Explained):
                 *sizes.values(),
                 *lists.values(),
             ]
+
+    def in_plain_words(self) -> str:
+        """What the four approximations mean."""
+        return ABOUT_APPROXIMATIONS
 
     def summary(self) -> str:
         """How many granulations and targets there are, and any precision."""
