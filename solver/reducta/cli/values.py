@@ -1,10 +1,10 @@
 """Read the text of an option that holds a share, or several values."""
 
 import csv
-from decimal import Decimal
 
 import typer
 
+from reducta.common.percent import typed_share
 from reducta_encodings.runtime.errors import InputError
 
 
@@ -14,13 +14,10 @@ def share(typed: str | float) -> float:
     >>> share("0.07"), share("7%")
     (0.07, 0.07)
     """
-    text = str(typed).strip()
-    try:
-        # In decimal, since the library goes by a share's digits and 0.7 / 100 is not 0.007.
-        number = Decimal(text.removesuffix("%"))
-        return float(number.scaleb(-2) if text.endswith("%") else number)
-    except (ArithmeticError, ValueError):
-        raise typer.BadParameter(f"{text!r} is no share") from None
+    number = typed_share(typed)
+    if number.is_nan():
+        raise typer.BadParameter(f"{typed!r} is no share")
+    return float(number)
 
 
 def names(values: list[str] | None) -> list[str] | None:

@@ -8,6 +8,7 @@ ordinary tolerance for each column, so that nothing after `preparation` needs to
 from decimal import Decimal
 
 from reducta.common.dialect import option
+from reducta.common.percent import typed_share
 from reducta.data.column import Column
 from reducta.data.matching import EXACT
 from reducta_encodings.runtime.errors import InputError
@@ -22,10 +23,7 @@ def as_share(value: object, keyword: str) -> Decimal:
     Raises:
         InputError: If it is anything else. The message names the option by its `keyword`.
     """
-    text = str(value).strip()
-    share = EXACT.create_decimal(text.removesuffix("%").rstrip())
-    if text.endswith("%"):
-        share = EXACT.scaleb(share, -2)
+    share = typed_share(value)
     if not share.is_finite() or not 0 <= share <= 1:
         raise InputError(
             f"{option(keyword)} must be a share from 0 to 1, such as 0.05 or 5%, not {value!r}"
