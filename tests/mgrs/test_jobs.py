@@ -173,5 +173,5 @@ def test_a_stop_between_two_steps_ends_the_batch():
 
 @pytest.mark.parametrize("paths", [None, [1], [{"table": "patients.csv"}]])
 def test_a_job_must_be_a_path(paths):
-    with pytest.raises(reducta.InputError, match="a job is the path of a TOML file"):
+    with pytest.raises(reducta.InputError, match="run_jobs takes a file's name"):
         reducta.run_jobs(paths)

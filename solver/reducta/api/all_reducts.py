@@ -6,7 +6,6 @@ from functools import partial
 from typing import Any
 
 from reducta.api.asking import question_of
-from reducta.api.inputs import require_file_name
 from reducta.api.led_list import led_list
 from reducta.api.reducts import Reducts
 from reducta.api.reducts_stream import ListState, Opened
@@ -94,15 +93,13 @@ def all_reducts(
         [('b',), ('a', 'c')]
     """
     registry.require_listing(engine)
-    if work_dir is not None:
-        require_file_name(work_dir, option("work_dir"))
     if limit is not None and work_dir is not None:
         raise InputError(
             f"{option('limit')} and {option('work_dir')} contradict each other: "
             "only a whole list resumes"
         )
     question = question_of(problem, given, without, max_size, error, measure, redundancy)
-    lease = None if work_dir is None else Lease(work_dir)
     running = Running(engine, threads, executor, work_dir).for_lazy_list()
+    lease = None if work_dir is None else Lease(work_dir)
     opener = partial(_opened, question, running, lease)
     return Reducts(question, opener, limit, sort_up_to, Deferred(time_limit), lease)

@@ -9,7 +9,6 @@ from typing import Any, Literal, overload
 from reducta.api.asking import question_of
 from reducta.api.count import Count, count_of, uncounted
 from reducta.api.estimate import Estimate, estimate_of
-from reducta.api.inputs import require_file_name
 from reducta.common.choices import Measure
 from reducta.common.dialect import option
 from reducta.common.interrupts import STOPS
@@ -98,8 +97,6 @@ def count_reducts(  # type: ignore[misc]  # The overloads leave the other option
     """
     registry.require_listing(engine)
     require_seed(seed)
-    if work_dir is not None:
-        require_file_name(work_dir, option("work_dir"))
     _check_stopping(estimate, margin, probes, work_dir)
     question = question_of(problem, given, without, max_size, error, measure, redundancy)
     running = Running(engine, threads, executor, work_dir)

@@ -10,21 +10,13 @@ from typing import Any
 
 import pandas as pd
 
+from reducta.io.files import require_file_name
 from reducta.problems.problem import Problem
 from reducta_encodings.runtime.errors import InputError
 from reducta_encodings.runtime.watch import in_background
 
 Costs = Mapping[Any, Any] | pd.Series | str | os.PathLike[str]
 ReductList = Iterable[Iterable[Hashable]] | str | os.PathLike[str]
-
-
-def require_file_name(path: object, function: str) -> None:
-    """Raise `InputError`, naming the function, unless this can be the name of a file."""
-    if not isinstance(path, str | os.PathLike):
-        hint = "; for a DataFrame, use Table" if function == "read" else ""
-        raise InputError(f"{function} takes a file's name, not {type(path).__name__}{hint}")
-    if "\0" in str(path):
-        raise InputError("a file's name cannot hold a zero character")
 
 
 def costs_from(costs: Costs | None) -> Mapping[Any, Any] | None:

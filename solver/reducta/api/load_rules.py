@@ -2,9 +2,9 @@
 
 import os
 
-from reducta.api.inputs import require_file_name
 from reducta.api.rule_list import Rules
 from reducta.common.status import Status
+from reducta.io.files import require_file_name
 from reducta.io.readers.naming import naming
 from reducta.io.readers.source import Source
 from reducta.learning.model_file import loaded

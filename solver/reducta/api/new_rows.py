@@ -11,13 +11,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from reducta.api.inputs import require_file_name
 from reducta.api.read import options_of
 from reducta.common.dialect import option
 from reducta.common.names import Names, counted, listed
 from reducta.common.reading_options import ABOUT, FOR_NEW_ROWS, ReadingOptions
 from reducta.data.cells import Cells
 from reducta.data.sheet import Sheet
+from reducta.io.files import require_file_name
 from reducta.io.readers import formats
 from reducta.io.readers.naming import naming
 from reducta.io.readers.separators import separator_named

@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any, ParamSpec, Protocol
 
-from reducta.api.inputs import require_file_name
 from reducta.api.kinds import problem_of, require_kind
 from reducta.common.names import suggestion
 from reducta.common.reading_options import ABOUT, ReadingOptions
 from reducta.data.sheet import Sheet
+from reducta.io.files import require_file_name
 from reducta.io.readers import formats, orientation
 from reducta.io.readers.naming import naming
 from reducta.io.readers.source import Source

@@ -5,10 +5,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from reducta.api.inputs import require_file_name
 from reducta.api.minimum_reduct import minimum_reduct
 from reducta.common.names import Selection
-from reducta.io.files import draft
+from reducta.io.files import draft, require_file_name
 from reducta.io.writers.data import writer_for
 from reducta.problems.problem import Problem
 from reducta.problems.set_cover import SetCover

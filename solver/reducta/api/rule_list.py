@@ -10,13 +10,12 @@ from typing import Any
 
 import pandas as pd
 
-from reducta.api.inputs import require_file_name
 from reducta.api.new_rows import Layout, new_rows
 from reducta.api.predictions import Predictions, predictions_for
 from reducta.common.names import Names, counted
 from reducta.common.status import Status
 from reducta.data.schema import Schema
-from reducta.io.files import draft, require_writable
+from reducta.io.files import draft, require_file_name, require_writable
 from reducta.learning import model_file
 from reducta.learning.model import Model, Predictor, Rule
 from reducta.results.base import LongField, LongResult, Section

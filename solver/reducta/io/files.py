@@ -1,4 +1,4 @@
-"""Write a file whole or not at all."""
+"""Check the name of a file, and write a file whole or not at all."""
 
 import gzip
 import os
@@ -20,6 +20,15 @@ _GZIP_LEVEL = 6
 
 class NotReplacedError(OSError):
     """A finished file could not take its place. The message says where it is instead."""
+
+
+def require_file_name(path: object, function: str) -> None:
+    """Raise `InputError`, naming the function, unless this can be the name of a file."""
+    if not isinstance(path, str | os.PathLike):
+        hint = "; for a DataFrame, use Table" if function == "read" else ""
+        raise InputError(f"{function} takes a file's name, not {type(path).__name__}{hint}")
+    if "\0" in str(path):
+        raise InputError("a file's name cannot hold a zero character")
 
 
 def is_special(path: Path) -> bool:

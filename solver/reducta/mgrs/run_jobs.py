@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Any, get_args
 
 from reducta.common.choices import UpdateMethod
+from reducta.common.dialect import option
 from reducta.common.names import one_of
 from reducta.engines.parallel.workers import thread_count
+from reducta.io.files import require_file_name
 from reducta.io.readers.naming import naming
 from reducta.mgrs.job_file import load
 from reducta.mgrs.job_runner import JobRunner
@@ -18,7 +20,6 @@ from reducta.mgrs.working import require_explainable
 from reducta.problems.problem import InputWarning
 from reducta.problems.table import Table
 from reducta.problems.targets import as_precision
-from reducta_encodings.runtime.errors import InputError
 from reducta_encodings.runtime.watch import Deferred
 
 
@@ -26,8 +27,7 @@ def _as_texts(paths: Any) -> list[str]:
     """The path of each job, from one path or several."""
     paths = list(paths) if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]
     for path in paths:
-        if not isinstance(path, str | os.PathLike):
-            raise InputError(f"a job is the path of a TOML file, not {type(path).__name__}")
+        require_file_name(path, "run_jobs")
     return list(map(os.fspath, paths))
 
 
@@ -81,6 +81,8 @@ def run_jobs(
     """
     one_of(method, get_args(UpdateMethod), "method")
     thread_count(threads)  # A bad count is refused before any table is read.
+    if work_dir is not None:
+        require_file_name(work_dir, option("work_dir"))
     watch = Deferred(time_limit)
     tables: dict[tuple[Path, str], Table] = {}
     as_precision(precision)  # A bad one is refused here, or it would be blamed on the first job.

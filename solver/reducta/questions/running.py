@@ -9,6 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from reducta.common.dialect import option
 from reducta.common.status import Status
 from reducta.engines import policy
 from reducta.engines.listing import without_matrix
@@ -19,6 +20,7 @@ from reducta.engines.minimum.of_encoding import find_minimum
 from reducta.engines.parallel.passing_threads import PassingThreads
 from reducta.engines.parallel.workers import Workers, thread_count, workers_for
 from reducta.engines.weights import are_weighted
+from reducta.io.files import require_file_name
 from reducta.io.work_folder import fingerprint, work_folder
 from reducta.questions.on_loss import enumeration_by_loss, on_loss
 from reducta.questions.question import NoReductError, Question
@@ -34,7 +36,7 @@ class Running:
     """The options that say how to run a question, none of which changes its answer.
 
     Raises:
-        InputError: If `threads` is not a whole number from 1 up.
+        InputError: If `threads` is not a whole number from 1 up, or `work_dir` is no name.
     """
 
     engine: str
@@ -44,6 +46,8 @@ class Running:
 
     def __post_init__(self) -> None:
         thread_count(self.threads)
+        if self.work_dir is not None:
+            require_file_name(self.work_dir, option("work_dir"))
 
     def for_lazy_list(self) -> Self:
         """The same, with threads that a list which is left unfinished does not keep alive."""
