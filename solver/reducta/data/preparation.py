@@ -94,30 +94,8 @@ def prepare(sheet: Sheet, options: ReadingOptions, wanted: Collection[int] = ())
         method=method,
         bins=bins,
         to_cut=to_cut,
+        own_tolerances={sheet.names[place] for place in widths},
     )
-
-
-def with_own_tolerance(table: Prepared) -> set[Hashable]:
-    """The names of the columns that the user gave a tolerance by name."""
-    names = table.reader.names
-    return {names.labels[place] for place in _tolerances(table.options.tolerance, names)}
-
-
-def without_fitted_widths(options: ReadingOptions, whole: Prepared) -> ReadingOptions:
-    """The options for some rows of a table, in which a radius is a share of their own ranges.
-
-    Args:
-        options: As `Prepared.part` gives them, with the whole table's width for each column.
-        whole: The whole table.
-    """
-    if options.radius is None:
-        return options
-    named = with_own_tolerance(whole)
-    fitted = _by_name(options.tolerance)
-    given = {name: width for name, width in fitted.items() if name in named}
-    # These rows may have no number left for the radius to apply to.
-    radius = options.radius if len(given) < len(fitted) else None
-    return replace(options, tolerance=given, radius=radius)
 
 
 def _check(options: ReadingOptions) -> None:

@@ -106,6 +106,7 @@ class Prepared:
         method: How numeric columns are cut, or None.
         bins: Only those with more values than this are.
         to_cut: Their places.
+        own_tolerances: The names of the columns that the user gave a tolerance by name.
     """
 
     reader: SheetReader
@@ -119,6 +120,7 @@ class Prepared:
     method: Discretize | None
     bins: int
     to_cut: list[int]
+    own_tolerances: Collection[Hashable]
 
     @cached_property
     def items(self) -> dict[int, Column]:
@@ -225,16 +227,24 @@ class Prepared:
             numeric=[column.name for column in self.uncut.values() if column.has_words],
             na=sheet.na,
         )
+        decision = self.decision.name if self.decision else None
+        options = replace(self.options, decision=decision, index=None, drop=None, text=None)
+        return part, self._with_widths_for(objects, options)
+
+    def _with_widths_for(self, objects: Array, options: ReadingOptions) -> ReadingOptions:
+        """The options with these objects' tolerances. A radius is a share of their own ranges."""
         # A column may have no number in these rows, and then it can have no tolerance.
-        tolerance = {
+        fitted = {
             column.name: column.matching.tolerance
             for column in self.uncut.values()
             if column.matching.tolerance is not None and column.has_finite_number(objects)
         }
-        decision = self.decision.name if self.decision else None
-        return part, replace(
-            self.options, decision=decision, tolerance=tolerance, index=None, drop=None, text=None
-        )
+        if options.radius is None:
+            return replace(options, tolerance=fitted)
+        given = {name: width for name, width in fitted.items() if name in self.own_tolerances}
+        # These rows may have no number left for the radius to apply to.
+        radius = options.radius if len(given) < len(fitted) else None
+        return replace(options, tolerance=given, radius=radius)
 
     @property
     def _decision_places(self) -> list[int]:

@@ -8,7 +8,6 @@ import numpy as np
 
 from reducta.data.cells import Cells, for_each_column
 from reducta.data.column import Column
-from reducta.data.preparation import with_own_tolerance
 from reducta.data.radius import as_share
 from reducta.data.schema import ColumnSchema
 from reducta.learning.features import Feature, Width
@@ -107,11 +106,10 @@ def features_with_widths(table: Table) -> list[Feature]:
     """
     columns = own_columns(table, range(len(table.items)))
     features, radius = features_of(columns), table.prepared.options.radius
-    named = with_own_tolerance(table.prepared)
     for item, (column, _) in enumerate(columns):
         if not (tolerance := column.matching.tolerance):
             continue
-        if radius is None or column.name in named:
+        if radius is None or column.name in table.prepared.own_tolerances:
             width = Width(float(tolerance), is_share=False)
         else:
             width = Width(float(as_share(radius, "radius")), is_share=True)

@@ -13,7 +13,7 @@ from reducta.common.dialect import option
 from reducta.common.names import Selection
 from reducta.common.reading_options import ReadingOptions
 from reducta.data.column import Column
-from reducta.data.preparation import prepare, without_fitted_widths
+from reducta.data.preparation import prepare
 from reducta.data.schema import Schema
 from reducta.data.sheet import Sheet
 from reducta.problems import table_summary
@@ -356,7 +356,6 @@ class Table(Problem):
             decided_as: For each of them, the position of the object whose decision it gets.
         """
         sheet, options = self.prepared.part(objects, decided_as)
-        options = without_fitted_widths(options, self.prepared)
         table = Table.__new__(Table)
         table._load(sheet, options, wanted=range(len(self.items)))
         return table
