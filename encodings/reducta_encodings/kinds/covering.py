@@ -22,7 +22,7 @@ from reducta_encodings.runtime.kernels import Array
 from reducta_encodings.runtime.watch import poll
 from reducta_encodings.sets import bitsets
 from reducta_encodings.sets.absorption import MinimalSets
-from reducta_encodings.sets.demands import SparingSets
+from reducta_encodings.sets.sparing import SparingSets
 from reducta_encodings.sets.store import ClauseStore, StoredMatrix
 
 # Blocks overlap, so pairing within them meets some pairs twice. It must save this factor to pay.

@@ -19,8 +19,9 @@ from reducta_encodings.kinds.required_pairs import PIECE
 from reducta_encodings.relations.sieve import SPREAD
 from reducta_encodings.sets import bitsets
 from reducta_encodings.sets.absorption import TooMany
-from reducta_encodings.sets.demands import SparingSets, StoredDemands
+from reducta_encodings.sets.demands import StoredDemands
 from reducta_encodings.sets.matrix import Demands, Matrix
+from reducta_encodings.sets.sparing import SparingSets
 from reducta_encodings.sets.store import StoredMatrix
 
 # Pairs are sampled this many times over what is wanted, since only some of them are unmet.

@@ -19,8 +19,8 @@ from reducta_encodings.runtime.kernels import Array
 from reducta_encodings.runtime.watch import poll
 from reducta_encodings.sets import bitsets
 from reducta_encodings.sets.absorption import MinimalSets
-from reducta_encodings.sets.demands import SparingSets
 from reducta_encodings.sets.matrix import Matrix
+from reducta_encodings.sets.sparing import SparingSets
 from reducta_encodings.sets.store import StoredMatrix
 
 # A few arrays with a byte for each of so many pairs stay in the processor's cache.

@@ -17,7 +17,7 @@ from reducta_encodings.sets import bitsets
 from reducta_encodings.sets.absorption import MinimalSets
 from reducta_encodings.sets.containment import equal_rows, supersets
 from reducta_encodings.sets.lists import Lists
-from reducta_encodings.sets.store import ClauseStore, DenseStore, SparseStore
+from reducta_encodings.sets.store import ClauseStore, DenseStore, SparseStore, suits_lists
 
 # NumPy goes through this many entries in a small part of a second, and in some tens of megabytes.
 _ENTRIES_PER_SLICE = 1 << 20
@@ -29,9 +29,11 @@ def as_booleans(blocks: ClauseStore) -> Array:
 
 
 def from_booleans(flags: Array) -> ClauseStore:
-    """The rows of a cross table, as lists if they have fewer entries than words."""
+    """The rows of a cross table, in the form that suits them."""
     packed = DenseStore(bitsets.pack(flags), flags.shape[1])
-    return SparseStore(packed.lists, packed.items) if packed.entries < packed.words.size else packed
+    if suits_lists(packed.entries, packed.words.size):
+        return SparseStore(packed.lists, packed.items)
+    return packed
 
 
 def turned(blocks: ClauseStore) -> ClauseStore:

@@ -314,6 +314,11 @@ def require_entries(entries: int) -> None:
         raise InputError(f"the clauses' {entries:,} entries pass the limit of {MAX_ENTRIES:,}")
 
 
+def suits_lists(entries: int, words: int) -> bool:
+    """Whether clauses with so many entries are better held as lists than in so many words."""
+    return entries < _SPARSE_ENTRIES_PER_WORD * words
+
+
 def stored(lists: Lists, items: int) -> ClauseStore:
     """These clauses over `items` items, in the form that suits them.
 
@@ -325,8 +330,7 @@ def stored(lists: Lists, items: int) -> ClauseStore:
         (False, True)
     """
     require_entries(len(lists.members))
-    words = (len(lists.starts) - 1) * bitsets.words_for(items)
-    if len(lists.members) < _SPARSE_ENTRIES_PER_WORD * words:
+    if suits_lists(len(lists.members), (len(lists.starts) - 1) * bitsets.words_for(items)):
         return SparseStore(lists, items)
     return DenseStore(_as_words(lists, items), items)
 
