@@ -16,6 +16,9 @@ from reducta_encodings.sets.store import ClauseStore
 
 # As Python's lists, clauses take many times their memory, so they are made some at a time.
 _CLAUSES_AT_ONCE = 20_000
+# A sequential counter has a variable for each item that may be taken with each that must be left.
+# It cannot be stopped while it is built, and this many take about a quarter of a second.
+_MOST_COUNTER_VARIABLES = 250_000
 
 
 def hitting_cnf(
@@ -28,8 +31,7 @@ def hitting_cnf(
 
     Args:
         clauses: The clauses.
-        max_size: The most items that a model may take of those in the clauses. It is stated with a
-            sequential counter, which lets unit propagation enforce it.
+        max_size: The most items that a model may take of those in the clauses.
         blocked: Masks. A model holds none of these sets whole.
         spared: Arrays of sets. A model takes no item from at least one set of each array.
 
@@ -49,8 +51,14 @@ def hitting_cnf(
     if max_size is not None:
         used = (np.flatnonzero(clauses.frequencies()) + 1).tolist()
         if max_size < len(used):
-            counter = CardEnc.atmost(used, max_size, vpool=pool, encoding=EncType.seqcounter)
-            yield from counter.clauses
+            yield from _at_most(max_size, used, pool)
+
+
+def _at_most(size: int, literals: list[int], pool: IDPool) -> Iterator[list[int]]:
+    """A sequential counter, which unit propagation enforces, unless that would be too large."""
+    is_small = size * (len(literals) - size) <= _MOST_COUNTER_VARIABLES
+    encoding = EncType.seqcounter if is_small else EncType.kmtotalizer
+    yield from CardEnc.atmost(literals, size, vpool=pool, encoding=encoding).clauses
 
 
 def _negated(sets: Array) -> list[list[int]]:
