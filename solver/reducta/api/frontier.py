@@ -125,7 +125,8 @@ class Frontier(Result):
         if self.best is None:
             return ""
         things, kept = self.gauge.things, self.gauge.kept
-        return f"each set is the best found of its size; its loss is the {things} not {kept}"
+        best = "best found" if self.stopped else "best"
+        return f"each set is the {best} of its size; its loss is the {things} not {kept}"
 
     def summary(self) -> str:
         """The measure, what the best set keeps, and how much is proved."""

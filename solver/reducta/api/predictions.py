@@ -14,6 +14,7 @@ from reducta.api.new_spellings import adapted
 from reducta.api.prediction_lines import LINE_FORMATS, Lines
 from reducta.common.names import Names, counted
 from reducta.common.reading_options import ReadingOptions
+from reducta.data.labels import exact_index
 from reducta.data.prepared import SheetReader
 from reducta.data.sheet import Sheet
 from reducta.learning.model import Doubt, Model, Predictor
@@ -68,13 +69,13 @@ class Predictions(LongResult):
     @cached_property
     def decisions(self) -> "pd.Series[Any]":
         """Each row's decision, as the table had it, by the row's name."""
-        labels = pd.Series([each.label for each in self._model.classes])
+        labels = pd.Series(exact_index(each.label for each in self._model.classes))
         return labels.take(self._codes).set_axis(self.objects).rename("decision")
 
     @property
     def probabilities(self) -> pd.DataFrame:
         """The estimated chance of each class, in a column of its own, for each row."""
-        labels = pd.Index([each.label for each in self._model.classes], tupleize_cols=False)
+        labels = exact_index(each.label for each in self._model.classes)
         return pd.DataFrame(self._probabilities, self.objects, labels)
 
     @cached_property

@@ -2,10 +2,11 @@
 
 import difflib
 import unicodedata
-from collections.abc import Collection, Hashable, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from numbers import Integral
+from typing import TYPE_CHECKING, Any, TypeGuard, TypeVar, cast
 
 from reducta_encodings.runtime.errors import InputError
 
@@ -47,10 +48,33 @@ def suggestion(name: object, names: Sequence[Any]) -> str:
 
 
 def one_of(value: T, choices: Collection[T], option: str) -> T:
-    """The value, if it is among the choices. Raises `InputError` if not."""
-    if value not in list(choices):
-        raise InputError(f"{option} must be one of {listed(list(choices), 20)}, not {value!r}")
-    return value
+    """The choice that equals the value. Raises `InputError` if there is none."""
+    # To Python True equals 1, and an array is neither equal to a choice nor unequal.
+    if isinstance(value, str | Integral) and not isinstance(value, bool):
+        for choice in choices:
+            if choice == value:
+                return choice
+    raise InputError(f"{option} must be one of {listed(list(choices), 20)}, not {value!r}")
+
+
+def is_collection(value: object) -> TypeGuard[Iterable[Any]]:
+    """Whether it has members. Text does not count, and nor does a NumPy array of no dimension."""
+    is_single = isinstance(value, str) or getattr(value, "ndim", None) == 0
+    return isinstance(value, Iterable) and not is_single
+
+
+@contextmanager
+def refusing_lists_as_names() -> Iterator[None]:
+    """Raise `InputError` if a list, or anything else that has no hash, is used as a name.
+
+    Checking millions of names beforehand would take as long as using them.
+    """
+    try:
+        yield
+    except TypeError as error:
+        if "unhashable" not in str(error):
+            raise
+        raise InputError(f"a name must be text, a number or a tuple ({error})") from None
 
 
 def _folded(text: str) -> str:
@@ -58,7 +82,7 @@ def _folded(text: str) -> str:
     return unicodedata.normalize("NFD", text).casefold()
 
 
-def _can_be_name(value: object) -> bool:
+def can_be_name(value: object) -> bool:
     """Whether it has a hash. Its type does not tell, since a tuple may hold a list."""
     try:
         hash(value)
@@ -87,7 +111,7 @@ class Names:
 
     def matches(self, name: Hashable) -> list[int]:
         """The positions that the name could mean."""
-        if not _can_be_name(name):
+        if not can_be_name(name):
             raise InputError(f"{name!r} is not the name of one {self.noun}")
         if name in self._exact and len(self._exact) == len(self.labels):
             return [self._exact[name]]
@@ -119,8 +143,8 @@ class Names:
             return []
         if isinstance(names, list):
             return names.copy()
-        is_label = isinstance(names, tuple) and _can_be_name(names) and names in self._exact
-        if is_label or isinstance(names, str) or not isinstance(names, Iterable):
+        is_label = isinstance(names, tuple) and can_be_name(names) and names in self._exact
+        if is_label or not is_collection(names):
             return [cast(Hashable, names)]
         return list(names)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable
 
+from reducta.common.names import is_collection
 from reducta_encodings.runtime.errors import InputError
 
 
@@ -11,7 +12,7 @@ def in_order(members: Iterable[Hashable], what: str) -> list[Hashable]:
     Raises:
         InputError: If it is text, or no collection. The message calls it `what`.
     """
-    if isinstance(members, str | bytes) or not isinstance(members, Iterable):
+    if isinstance(members, bytes) or not is_collection(members):
         raise InputError(f"{what} must be a collection of names, not {members!r}")
     if isinstance(members, set | frozenset):
         return naturally(members)

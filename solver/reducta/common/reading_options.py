@@ -11,7 +11,7 @@ from numbers import Integral
 from typing import Any, Literal, NamedTuple, get_args, get_origin
 
 from reducta.common.choices import DecimalMark, Discretize, InputFormat, Missing, Preserve
-from reducta.common.names import Selection, one_of
+from reducta.common.names import Selection, can_be_name, one_of
 from reducta_encodings.runtime.errors import InputError
 
 # What a value looks like where it is typed as text, if it is not a Literal's choice.
@@ -284,7 +284,7 @@ class ReadingOptions:
                 continue
             if about.choices:
                 one_of(value, about.choices, name)
-            elif about.form in ("flag", "yes or no") and value not in (True, False):
+            elif about.form in ("flag", "yes or no") and not _is_boolean(value):
                 raise InputError(f"{name} must be True or False, not {value!r}")
             elif about.form == "number" and (
                 isinstance(value, bool) or not isinstance(value, Integral)
@@ -292,6 +292,11 @@ class ReadingOptions:
                 raise InputError(f"{name} must be a whole number, not {value!r}")
             elif about.form == "word" and (not isinstance(value, str) or "\0" in value):
                 raise InputError(f"{name} must be text, not {value!r}")
+
+
+def _is_boolean(value: object) -> bool:
+    """NumPy's Booleans count too, and so do 0 and 1."""
+    return can_be_name(value) and value in {True, False}
 
 
 ABOUT: dict[str, About] = {each.name: each.metadata["about"] for each in fields(ReadingOptions)}

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from reducta.common.limits import fits_table, require_sets, require_shape
-from reducta.common.names import Names, Selection
+from reducta.common.names import Names, Selection, refusing_lists_as_names
 from reducta.common.ordering import in_order, naturally
 from reducta.data.cells import Cells
 from reducta.data.labels import exact_index, numbered
@@ -90,6 +90,7 @@ class CrossTable:
 
     @classmethod
     @refusing_broken_text()
+    @refusing_lists_as_names()
     def from_blocks(cls, blocks: Blocks, objects: Iterable[Hashable] | None) -> "CrossTable":
         """From each block's members. By default the objects are those that are in some block.
 

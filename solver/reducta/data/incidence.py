@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from reducta.common.names import refusing_lists_as_names
 from reducta.common.ordering import in_order, naturally
 from reducta.data.cross_table import CrossTable
 from reducta.data.labels import exact_index, numbered
@@ -47,6 +48,7 @@ class Incidence:
         return cls(Lists.of_entries(rows, members, len(sizes)), items, numbered(len(sizes)))
 
     @classmethod
+    @refusing_lists_as_names()
     def of_sets(
         cls, sets: Iterable[Iterable[Hashable]], what: str, items: Sequence[Hashable] | None = None
     ) -> "Incidence":

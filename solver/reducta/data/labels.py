@@ -5,12 +5,15 @@ from typing import Any
 
 import pandas as pd
 
+from reducta.data.spelling import refusing_broken_text
+
 
 def numbered(count: int) -> "pd.Index[Any]":
     """The names of rows that have none: their numbers, from 1."""
     return pd.RangeIndex(1, count + 1)
 
 
+@refusing_broken_text()
 def exact_index(names: Iterable[Hashable]) -> "pd.Index[Any]":
     """An index that changes no name.
 

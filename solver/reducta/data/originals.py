@@ -17,6 +17,7 @@ import pyarrow.compute as pc
 
 from reducta.data.cells import Cells, text_of
 from reducta.data.column import Column
+from reducta.data.labels import exact_index
 from reducta.data.numerals import exact
 from reducta.data.sheet import Sheet
 from reducta.data.spelling import EXACT_INTEGERS, FLOAT_DIGITS
@@ -58,7 +59,7 @@ def original_values(
         else:
             data[place] = cells.to_index(None).array
     frame = pd.DataFrame(data, index=pd.RangeIndex(sheet.rows), copy=False)
-    frame.columns = pd.Index([sheet.names[place] for place in places], tupleize_cols=False)
+    frame.columns = exact_index(sheet.names[place] for place in places)
     return frame.set_axis(_typed_names(sheet, objects) if read else objects)
 
 

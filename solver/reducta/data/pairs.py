@@ -20,6 +20,7 @@ from reducta.common.reading_options import ReadingOptions
 from reducta.data.cells import Cells, text_of
 from reducta.data.cross_table import BLANKS, MARKS, holds_names
 from reducta.data.incidence import Incidence, usual_order
+from reducta.data.labels import exact_index
 from reducta.data.numerals import normalized
 from reducta.data.sheet import Sheet
 from reducta.data.values import MISSING, NUMERIC_GAPS, among
@@ -81,7 +82,7 @@ def of_pairs(sheet: Sheet, options: ReadingOptions) -> tuple[Incidence, list[str
     require_sets(len(objects), len(items))
     require_entries(int(is_pair.sum()))
     lists = Lists.of_entries(rows[is_pair], members[is_pair], len(objects))
-    index = pd.Index(objects, name=names[places[0]], tupleize_cols=False)
+    index = exact_index(objects).set_names([names[places[0]]])
     return Incidence(lists, items, index, names[places[1]]), notes
 
 

@@ -20,6 +20,7 @@ import pyarrow.compute as pc
 from reducta.common.names import Names, listed
 from reducta.data import numerals
 from reducta.data.cells import Cells, for_each_column, text_of
+from reducta.data.labels import exact_index
 from reducta.data.matching import Matching
 from reducta.data.numerals import Notation
 from reducta.data.sheet import Sheet
@@ -316,5 +317,5 @@ class Schema:
             columns.append(self.decision)
         pairs = zip(columns, self.cells_in(sheet, columns), strict=True)
         codes = for_each_column(lambda pair: pair[0].code(pair[1]), pairs, sheet.rows)
-        names = pd.Index([each.name for each in columns], tupleize_cols=False)
+        names = exact_index(each.name for each in columns)
         return pd.DataFrame(dict(enumerate(codes)), frame.index).set_axis(names, axis=1)

@@ -9,6 +9,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from reducta.common.dialect import option
+from reducta.common.names import one_of
 from reducta.engines.protocol import Engine
 from reducta_encodings.runtime.errors import InputError
 
@@ -76,9 +77,7 @@ def find(name: str) -> Engine | None:
     Raises:
         InputError: If there is no such engine.
     """
-    if name not in names():
-        raise InputError(f"{option('engine')} must be one of {', '.join(names())}, not {name!r}")
-    return _engines.get(name)
+    return _engines.get(one_of(name, names(), option("engine")))
 
 
 def require_listing(name: str) -> None:

@@ -29,6 +29,10 @@ def require_file_name(path: object, function: str) -> None:
         raise InputError(f"{function} takes a file's name, not {type(path).__name__}{hint}")
     if "\0" in str(path):
         raise InputError("a file's name cannot hold a zero character")
+    try:
+        os.fsencode(path)
+    except UnicodeEncodeError:
+        raise InputError(f"no file can have the name {os.fspath(path)!a}") from None
 
 
 def is_special(path: Path) -> bool:

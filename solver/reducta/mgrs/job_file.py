@@ -13,6 +13,7 @@ from reducta.api.read import read
 from reducta.common.dialect import naming_options
 from reducta.common.names import suggestion
 from reducta.common.reading_options import ABOUT, Form
+from reducta.io.files import require_file_name
 from reducta.io.readers.naming import naming
 from reducta.io.readers.source import Source
 from reducta.mgrs import steps
@@ -169,8 +170,10 @@ def _read_options(section: Any) -> dict[str, Any]:
 
 def _file(job: str, key: str, name: str) -> Path:
     """The file that a job's key names."""
-    if "\0" in name:
-        raise InputError(f"{key}: a file's name cannot hold a zero character")
+    if not name.strip():
+        raise InputError(f"{key}: the name of a file is missing")
+    with naming(key):
+        require_file_name(name, "a job")
     return Path(job).parent / name
 
 

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from reducta.common.reading_options import ReadingOptions
+from reducta.data.labels import exact_index
 from reducta.data.sheet import Sheet
 from reducta.mgrs.rows.log import Replay, Rows
 from reducta.problems.object_sets import unpacked
@@ -160,7 +161,7 @@ class ChangedUniverse(Universe):
             values = {
                 place: cells.to_index(None).array for place, cells in enumerate(sheet.columns)
             }
-            headings = pd.Index(names, tupleize_cols=False)
+            headings = exact_index(names)
             sheet.frame = pd.DataFrame(values, self.objects).set_axis(headings, axis=1)
         tolerance = {
             each.column.name: each.column.matching.tolerance

@@ -6,7 +6,7 @@ import numpy as np
 
 from reducta.common.limits import require_sets
 from reducta.common.long_bytes import LongBytes
-from reducta.common.names import counted, listed
+from reducta.common.names import counted, is_collection, listed
 from reducta.data.cross_table import CrossTable
 from reducta.data.incidence import Incidence
 from reducta.problems.problem import Problem, Purpose, Shortfalls
@@ -124,7 +124,7 @@ def _bitsets(store: ClauseStore, row_bytes: int) -> Iterator[bytes]:
 def _incidence(
     clauses: Iterable[Iterable[Hashable]], items: Sequence[Hashable] | None
 ) -> Incidence:
-    if not isinstance(clauses, Iterable):
+    if not is_collection(clauses):
         raise InputError(f"clauses are a collection of sets of items, not {clauses!r}")
     if items is not None and not isinstance(items, Iterable):
         raise InputError(f"items must be a collection of names, not {items!r}")

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
+from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
@@ -254,6 +255,8 @@ class Table(Problem):
         """
         starts, rows = self.not_told_apart.groups
         if most is not None:
+            if not isinstance(most, Integral) or most < 0:
+                raise InputError(f"most must be a whole number from 0 up, not {most!r}")
             starts = starts[: most + 1]
         names = self.objects[rows[: starts[-1]]].tolist()
         return [names[start:end] for start, end in pairwise(starts.tolist())]

@@ -25,17 +25,19 @@ def exact_cost(cost: object, subject: str) -> Fraction:
         InputError: If it is no usable cost. The message opens with the `subject`.
     """
     number = cost if isinstance(cost, Fraction) else _finite_decimal(cost)
-    if number is None or number < 0:
-        raise InputError(f"{subject} must be a number from 0 up, not '{cost}'")
-    if number and not _LEAST <= number <= _MOST:
+    if number and not (_LEAST <= number <= _MOST or -_MOST <= number < 0):
         raise InputError(
-            f"{subject} is {cost}, but a cost other than 0 must lie between "
+            f"{subject} is out of range: a cost other than 0 must lie between "
             f"1e-{MAX_COST_EXPONENT} and 1e{MAX_COST_EXPONENT}"
         )
+    if number is None or number < 0:
+        raise InputError(f"{subject} must be a number from 0 up, not '{cost}'")
     return Fraction(number)
 
 
 def _finite_decimal(cost: object) -> Decimal | None:
+    if type(cost) is int:  # Python makes no text of more than some thousands of digits.
+        return Decimal(cost)
     try:
         number = exact(str(cost))
     except ValueError:

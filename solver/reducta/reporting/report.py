@@ -8,7 +8,7 @@ from pathlib import Path
 
 from reducta.api.inputs import Costs, costs_from
 from reducta.common.names import Selection
-from reducta.io.files import draft, require_writable
+from reducta.io.files import draft, require_file_name, require_writable
 from reducta.problems.covering import Covering
 from reducta.problems.problem import InputWarning, Problem
 from reducta.questions.question import Question, require_seed
@@ -99,6 +99,7 @@ def report(
         prices = costs_from(costs)
         question = Question(problem, given, without, max_size, prices)
         if path is not None:
+            require_file_name(path, "report")
             require_writable(Path(path))
         problem = question.problem
         # The page cannot do without these, so they use up its time but are not stopped by it.

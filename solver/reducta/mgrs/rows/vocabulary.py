@@ -14,6 +14,7 @@ import pyarrow as pa
 from reducta.data import numerals
 from reducta.data.cells import Cells, text_of
 from reducta.data.column import Column
+from reducta.data.labels import exact_index
 from reducta.data.schema import BOOLEANS, UNSEEN, ColumnSchema
 from reducta_encodings.relations.attributes import Attribute, code_type, looked_up
 from reducta_encodings.runtime.errors import InputError
@@ -161,7 +162,7 @@ class Vocabulary:
         labels = self.labels
         values = [labels[code] for code in used.values.tolist()]
         if isinstance(self.column.values, pd.Index):
-            return Cells(used.codes, pd.Index(values, tupleize_cols=False))
+            return Cells(used.codes, exact_index(values))
         return Cells(used.codes, pa.array(list(map(text_of, values)), pa.large_string()))
 
     def attribute(self, codes: Array) -> Attribute:
