@@ -15,6 +15,7 @@ from reducta.data.matching import Matching
 from reducta.data.numerals import Notation, exact, is_plain
 from reducta.data.schema import ColumnKind, ColumnSchema, Schema
 from reducta.io.readers.naming import naming
+from reducta.io.readers.pasted import trace_of_pasting
 from reducta.learning.model import DecisionClass, Model, Rule
 from reducta.learning.rule_sets.calibration import Calibration
 from reducta_encodings.runtime.errors import InputError
@@ -140,6 +141,8 @@ def _document(text: str) -> dict[str, Any]:
     try:
         document = json.loads(text)
     except (ValueError, RecursionError) as error:
+        if isinstance(error, json.JSONDecodeError) and (fix := trace_of_pasting(text, error.pos)):
+            raise InputError(f"line {error.lineno}: not valid JSON: {fix}") from None
         if text.lstrip().startswith("{") and f'"{FORMAT}"' in text:
             raise InputError(f"the model is damaged or cut short ({error})") from None
         raise InputError(

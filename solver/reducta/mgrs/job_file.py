@@ -15,6 +15,7 @@ from reducta.common.names import suggestion
 from reducta.common.reading_options import ABOUT, Form
 from reducta.io.files import require_file_name
 from reducta.io.readers.naming import naming
+from reducta.io.readers.pasted import trace_of_pasting
 from reducta.io.readers.source import Source
 from reducta.mgrs import steps
 from reducta.mgrs.plan import Planned, Planner
@@ -143,11 +144,21 @@ def _parsed(text: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise InputError(f"not valid TOML: {error}") from None
+        raise InputError(f"not valid TOML: {_cause(text, error)}") from None
     except RecursionError:
         raise InputError(_TOO_DEEP) from None
     except ValueError:  # Python converts only so many digits.
         raise InputError(_TOO_LONG) from None
+
+
+def _cause(text: str, error: tomllib.TOMLDecodeError) -> str:
+    """The parser's words, with advice if it failed on a trace of pasting."""
+    # Before Python 3.14 only the message says where.
+    if where := re.search(r"\(at line (\d+), column (\d+)\)$", str(error)):
+        line, column = map(int, where.groups())
+        if advice := trace_of_pasting(text.split("\n")[line - 1], column - 1):
+            return f"{error}; {advice}"
+    return str(error)
 
 
 def _top_level(parsed: dict[str, Any]) -> dict[str, Any]:

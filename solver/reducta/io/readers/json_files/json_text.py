@@ -9,6 +9,7 @@ from typing import Any
 
 from reducta.data.numerals import exact
 from reducta.io.readers.opening import line_at
+from reducta.io.readers.pasted import trace_of_pasting
 from reducta_encodings.runtime.errors import InputError
 from reducta_encodings.runtime.watch import poll
 
@@ -80,11 +81,11 @@ def _after(pattern: re.Pattern[str], text: str, place: int) -> int:
 def _cause(error: json.JSONDecodeError) -> str:
     """What was typed that JSON forbids, or else what the parser expected in its place."""
     text, place = error.doc, error.pos
-    if text.startswith("```", place):
-        return "remove the Markdown fences (```) around it"
+    if advice := trace_of_pasting(text, place):
+        return advice
     if text.startswith(("//", "/*", "#"), place):
         return "it cannot hold a comment; remove it"
-    if text.startswith(("'", "\N{LEFT DOUBLE QUOTATION MARK}"), place):
+    if text.startswith("'", place):
         return 'text needs straight double quotes (")'
     if text.startswith(("]", "}"), place) and text[:place].rstrip().endswith(","):
         return f"remove the trailing comma before this {text[place]}"
