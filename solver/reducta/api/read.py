@@ -62,7 +62,7 @@ def read(path: File, **keywords: Any) -> Problem:
         index: The column that names the objects.
         drop: Columns or blocks to leave out.
         long: For a set cover or a covering with a pair on each row, the column of the objects and
-            then that of the items.
+            then that of the items. The first may be several, as in `"file+line"`.
         decimal: The decimal mark, "." or ",", where it is in doubt.
         na: Further spellings of a missing value.
         text: Columns to compare as text, not as numbers.

@@ -227,7 +227,8 @@ class ReadingOptions:
             "names",
             "OBJECT,ITEM",
             "Read a list of pairs from these two columns: what is covered, and what covers it. It "
-            "is a set cover unless you ask for a covering.",
+            "is a set cover unless you ask for a covering. Join columns that name an object "
+            "together with a plus sign, as in file+line,test.",
         ),
     )
     na: str | Iterable[Any] | None = field(

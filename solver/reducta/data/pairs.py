@@ -4,8 +4,10 @@ Databases and coverage tools write this, since nearly all cells of the cross tab
 That table is never made: the columns' codes go straight into lists.
 """
 
+from collections import Counter
 from collections.abc import Hashable, Sequence
 from contextlib import suppress
+from operator import getitem
 from typing import Any
 
 import numpy as np
@@ -30,7 +32,12 @@ from reducta_encodings.sets.lists import Lists
 from reducta_encodings.sets.store import require_entries
 
 _NO_NAME = -1
+# The columns "file+line" name an object together, as "main.py:12".
+_PLUS, _COLON = "+", ":"
 _GAPS = {spelling.casefold() for spelling in (*NUMERIC_GAPS, r"\N")}
+
+# Each row's place among some names, and the names.
+_Coded = tuple[Array, list[Hashable]]
 
 
 def of_pairs(sheet: Sheet, options: ReadingOptions) -> tuple[Incidence, list[str]]:
@@ -42,7 +49,8 @@ def of_pairs(sheet: Sheet, options: ReadingOptions) -> tuple[Incidence, list[str
     Args:
         sheet: The rows.
         options: `long` names the column of the objects, that of the items and, if only some rows
-            are pairs, the one whose mark or count says which. `drop`, `na` and `text` apply too.
+            are pairs, the one whose mark or count says which. Several columns with plus signs
+            between them may stand for the first. `drop`, `na` and `text` apply too.
 
     Returns:
         The pairs, and notes on what was assumed.
@@ -52,8 +60,11 @@ def of_pairs(sheet: Sheet, options: ReadingOptions) -> tuple[Incidence, list[str
     """
     names, columns = _with_row_names(sheet)
     finder = Names(names, "column")
-    places = [finder.find(name, option("long")) for name in finder.each(options.long)]
-    if len(set(places)) != len(places) or len(places) not in (2, 3):
+    roles = finder.each(options.long)
+    parts = _parts_of(roles[0], finder) if roles else []
+    others = [finder.find(name, option("long")) for name in roles[1:]]
+    places = [*parts, *others]
+    if len(set(places)) != len(places) or len(roles) not in (2, 3):
         raise InputError(
             f"{option('long')} takes two different columns: that of the objects to cover, and "
             "then that of the items that cover them"
@@ -63,27 +74,54 @@ def of_pairs(sheet: Sheet, options: ReadingOptions) -> tuple[Incidence, list[str
     if unused:
         notes.append(f"only the pairs are read, and not {listed([names[at] for at in unused])}")
     gaps = [*MISSING, *sheet.na, *(text_of(each).strip() for each in finder.each(options.na))]
-    rows, objects = _coded(columns[places[0]], gaps)
-    members, items = _coded(columns[places[1]], gaps)
+    coded = {place: _coded(columns[place], gaps) for place in (*parts, others[0])}
+    heading = names[parts[0]] if len(parts) == 1 else _PLUS.join(str(names[at]) for at in parts)
+    rows, objects = _joined([coded[place] for place in parts], heading)
+    members, items = coded[others[0]]
     is_pair = (rows != _NO_NAME) & (members != _NO_NAME)
-    if len(places) == 3:
-        is_pair &= _marked(columns[places[2]], names[places[2]], gaps)
+    if len(others) == 2:
+        is_pair &= _marked(columns[others[1]], names[others[1]], gaps)
     else:
         for place in unused:
-            _refuse_marks(columns[place], [names[at] for at in (*places, place)], is_pair)
+            _refuse_marks(columns[place], [heading, names[others[0]], names[place]], is_pair)
     if unnamed := int(((rows == _NO_NAME) & (members != _NO_NAME)).sum()):
         notes.append(f"{counted(unnamed, 'row')} with an item but no object, covering nothing")
     # A frame has missing values of its own, so its texts are names.
     if sheet.frame is None:
         as_text = finder.find_all(options.text, "text")
-        for place, found in zip(places, (objects, items), strict=False):
+        for place, (_, found) in coded.items():
             if place not in as_text:
                 _refuse_gaps(found, names[place])
     require_sets(len(objects), len(items))
     require_entries(int(is_pair.sum()))
     lists = Lists.of_entries(rows[is_pair], members[is_pair], len(objects))
-    index = exact_index(objects).set_names([names[places[0]]])
-    return Incidence(lists, items, index, names[places[1]]), notes
+    index = exact_index(objects).set_names([heading])
+    return Incidence(lists, items, index, names[others[0]]), notes
+
+
+def _parts_of(name: Hashable, finder: Names) -> list[int]:
+    """The places of the columns that name the objects. A column's own name may have a plus sign."""
+    parts = name.split(_PLUS) if isinstance(name, str) and not finder.matches(name) else [name]
+    return [finder.find(part, option("long")) for part in parts]
+
+
+def _joined(parts: list[_Coded], heading: Hashable) -> _Coded:
+    """One name for each combination of the columns' names. A row with none of them has none."""
+    if len(parts) == 1:
+        return parts[0]
+    codes = np.column_stack([rows for rows, _ in parts])
+    is_named = (codes != _NO_NAME).any(axis=1)
+    places, combinations = pd.MultiIndex.from_arrays(list(codes[is_named].T)).factorize()
+    texts = [[*map(str, names), ""] for _, names in parts]  # `_NO_NAME` picks the last.
+    names: list[Hashable] = [_COLON.join(map(getitem, texts, each)) for each in combinations]
+    if twice := [name for name, count in Counter(names).items() if count > 1]:
+        raise InputError(
+            f"two different objects of '{heading}' would both be named '{twice[0]}'; "
+            "name the objects in one column"
+        )
+    rows = np.full(len(codes), _NO_NAME, np.int32)
+    rows[is_named] = places
+    return rows, names
 
 
 def _with_row_names(sheet: Sheet) -> tuple[list[Hashable], Sequence[Cells]]:
@@ -107,7 +145,7 @@ def tidied(names: Any) -> Any:
     return pc.utf8_trim_whitespace(plain)
 
 
-def _coded(cells: Cells, gaps: list[str]) -> tuple[Array, list[Hashable]]:
+def _coded(cells: Cells, gaps: list[str]) -> _Coded:
     """Each row's place among the names, and the names. A frame's numbers stay numbers."""
     texts = tidied(cells.texts())
     labels = texts.tolist()

@@ -36,7 +36,8 @@ class SetCover(Clauses):
             marks, or of 0 and 1, with a row for each object and a column for each item.
         objects: With a mapping, all the objects in order, with any that no item covers.
         long: For a frame with a pair on each row, the column of the objects and then that of the
-            items. A third column may say which rows are pairs, by a mark or a count.
+            items. A third column may say which rows are pairs, by a mark or a count. Columns
+            that name an object together are joined with a plus sign, as in `"file+line"`.
 
     Attributes:
         objects: The objects that some item covers. `store` has a clause for each.
