@@ -11,7 +11,7 @@ from typing import Any, cast
 import numpy as np
 import pandas as pd
 
-from reducta.common.names import Names, Selection, counted, listed
+from reducta.common.names import Names, Selection, counted, listed, refusing_lists_as_names
 from reducta.common.ordering import in_order
 from reducta.common.reading_options import ReadingOptions
 from reducta.data.cross_table import Blocks, CrossTable
@@ -166,6 +166,7 @@ def _incidence(covers: object, objects: Iterable[Hashable] | None) -> Incidence:
     )
 
 
+@refusing_lists_as_names()
 def _of_mapping(covers: Blocks, objects: Iterable[Hashable] | None) -> Incidence:
     if objects is not None:
         objects = in_order(objects, "objects")
