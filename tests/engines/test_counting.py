@@ -42,9 +42,3 @@ def test_combined_counts_are_those_of_the_product(max_size):
 def test_a_component_with_no_find_makes_every_count_zero():
     presolved = Presolved([[0]], [Component(bitsets.empty(2), [[1], [2]])])
     assert counting.combine(presolved, [{}], 3, None) == ({}, [0, 0, 0])
-
-
-def test_division_undoes_a_product_that_was_cut_off_whatever_the_size_of_the_numbers():
-    first, second = {2: 10**40 + 1, 5: 7, 6: 1}, {1: 3**70, 3: 2}
-    whole = counting.product([first, second], 6)
-    assert counting.quotient(whole, second, 6) == {2: 10**40 + 1, 3: 0, 4: 0, 5: 7}

@@ -5,6 +5,7 @@ limit belongs to the whole program, so a library must not lift it. `Decimal` has
 """
 
 from decimal import Decimal
+from functools import cached_property
 
 # A program may lower the limit as far as 640 digits. This many bits are just under that.
 _ALWAYS_PRINTED_BITS = 2100
@@ -13,13 +14,16 @@ _ALWAYS_PRINTED_BITS = 2100
 class _LongInteger(int):
     """An integer like any other, except that writing it never fails."""
 
-    __slots__ = ()
-
-    def __repr__(self) -> str:
+    @cached_property
+    def _digits(self) -> str:
+        """Many items share one count, and writing it takes the square of its length."""
         try:
             return super().__repr__()
         except ValueError:
             return str(Decimal(self))
+
+    def __repr__(self) -> str:
+        return self._digits
 
     def __format__(self, specification: str) -> str:
         try:

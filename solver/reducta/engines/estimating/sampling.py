@@ -17,8 +17,9 @@ from reducta.engines.dense.prober import DRAWS
 from reducta.engines.estimating.estimator import Estimator
 from reducta.engines.estimating.few import listed_if_few
 from reducta.engines.estimating.survey import FIRST_PROBES, Survey
-from reducta.engines.listing.counting import Polynomial, product, sizes_of
+from reducta.engines.listing.counting import sizes_of
 from reducta.engines.listing.enumeration import Enumeration
+from reducta.engines.listing.polynomials import Polynomial, product
 from reducta.engines.parallel.schedule import Job, Schedule
 from reducta.engines.parallel.workers import Workers
 from reducta.engines.parts import whole

@@ -12,16 +12,12 @@ from functools import cache
 from itertools import chain
 from operator import floordiv
 
-import numpy as np
-
+from reducta.engines.listing.polynomials import Polynomial, product, quotient
 from reducta.engines.tally import Tally
 from reducta_encodings.presolve.pipeline import Presolved
 from reducta_encodings.runtime.errors import Stopped
 from reducta_encodings.runtime.kernels import Array
 from reducta_encodings.runtime.watch import Overtime, poll
-
-# From a size to the number of reducts of that size.
-Polynomial = dict[int, int]
 
 # Putting thousands of components together takes seconds, but this many are soon done.
 _TALLIES_PER_POLL = 64
@@ -35,43 +31,6 @@ def total_of(tally: Tally) -> int:
 def sizes_of(tally: Tally) -> Polynomial:
     """How many reducts of each size a tally has counted."""
     return {size: row[-1] for size, row in tally.items()}
-
-
-def product(factors: Iterable[Polynomial], max_size: int | None) -> Polynomial:
-    """The counts of the unions of one reduct from each factor, up to `max_size` items.
-
-    >>> product([{1: 2, 2: 1}, {1: 3, 2: 5}], max_size=3)
-    {2: 6, 3: 13}
-    """
-    # These are the counts from the lowest size up, as Python's integers, which never overflow.
-    lowest, counts = 0, np.ones(1, object)
-    for factor in factors:
-        if not factor:
-            return {}
-        sizes = range(min(factor), max(factor) + 1)
-        lowest += sizes.start
-        counts = np.convolve(counts, np.array([factor.get(size, 0) for size in sizes], object))
-        if max_size is not None:
-            if lowest > max_size:
-                return {}
-            counts = counts[: max_size - lowest + 1]
-    return {size: count for size, count in enumerate(counts.tolist(), lowest) if count}
-
-
-def quotient(whole: Polynomial, factor: Polynomial, max_size: int) -> Polynomial:
-    """Undo `product`, by long division from the smallest size up.
-
-    That gives the counts without one component far sooner than multiplying all the others.
-
-    >>> quotient({2: 6, 3: 13}, {1: 3, 2: 5}, max_size=3)
-    {1: 2, 2: 1}
-    """
-    lowest = min(factor)
-    others: Polynomial = {}
-    for size in range(min(whole), min(max_size, max(whole)) + 1):
-        explained = sum(ways * others.get(size - part, 0) for part, ways in factor.items())
-        others[size - lowest] = (whole.get(size, 0) - explained) // factor[lowest]
-    return others
 
 
 def polled(tallies: Iterable[Tally]) -> Iterator[Tally]:
@@ -91,7 +50,7 @@ def sizes_of_whole(
         Stopped: If the components are many, and the time runs out.
     """
     forced = {len(presolved.forced): math.prod(map(len, presolved.forced))}
-    return product(chain([forced], map(sizes_of, polled(tallies))), max_size)
+    return product(chain([forced], map(sizes_of, tallies)), max_size)
 
 
 def total_of_whole(presolved: Presolved, tallies: Sequence[Tally], max_size: int | None) -> int:
