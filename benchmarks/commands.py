@@ -20,6 +20,12 @@ PATIENCE = 30  # seconds, for one command
 TWO, FOUR = ["a0", "a1"], ["a0", "a1", "a2", "a3"]
 VIEWS = [FOUR[:2], FOUR[2:]]
 FILES = {"COSTS": "costs.csv", "OUTPUT": "out.csv", "MODEL": "model.json", "PAGE": "page.html"}
+FILES["JOB"] = "job.toml"
+JOB = f"""
+table = "input.csv"
+granulations = {VIEWS}
+steps = [{{ add = "a4" }}, {{ delete = "a0" }}, {{ add = "a6" }}, {{ delete = "a3" }}]
+"""
 WORDS = np.array(["none", "low", "medium", "high"])
 TESTS_PER_MODULE, LINES_PER_MODULE = 12, 40
 
@@ -72,7 +78,7 @@ def for_every_problem(costs, output):
     }
 
 
-def for_tables(model):
+def for_tables(model, job):
     return {
         "count --max-size 4 --given a0,a1": lambda table: reducta.count_reducts(
             table, max_size=4, given=TWO
@@ -91,6 +97,7 @@ def for_tables(model):
         "mgrs reducts -g a0,a1 -g a2,a3 --keep optimistic-lower": lambda table: list(
             reducta.all_reducts(reducta.MGRS(table, VIEWS).problem("optimistic-lower"))
         ),
+        "mgrs run JOB --sizes-only": lambda _: list(reducta.run_jobs([job], sizes_only=True)),
     }
 
 
@@ -118,7 +125,8 @@ def measure(frames, arguments, long=None):
     """Print a row for each command, with a pair of times for each of the named frames."""
     paths = {word: arguments.scratch / name for word, name in FILES.items()}
     jobs = for_every_problem(paths["COSTS"], paths["OUTPUT"])
-    jobs |= {"count": reducta.count_reducts} if long else for_tables(paths["MODEL"])
+    jobs |= {"count": reducta.count_reducts} if long else for_tables(paths["MODEL"], paths["JOB"])
+    paths["JOB"].write_text(JOB)
     reading = ["--long", ",".join(long)] if long else []
     file, cells = arguments.scratch / "input.csv", {words: [] for words in jobs}
     read = partial(reducta.read, file, long=long)
@@ -129,14 +137,14 @@ def measure(frames, arguments, long=None):
         paths["COSTS"].write_text("".join(prices))
         for words, call in jobs.items():
             command = [paths.get(word, word) for word in words.split()]
-            run = compiled_run(*command, file, *reading)
+            run = compiled_run(*command, *([] if "JOB" in words else [file, *reading]))
             # A check that fails ends with status 1.
             if run["status"] not in (0, 1):
                 cells[words].append(run["errors"].splitlines()[-1][:60])
                 continue
-            # New rows are read by the rules, as their own table was.
-            is_new = words.startswith("predict")
-            inside = call_time(call, partial(Path, file) if is_new else read)
+            # Rules read new rows as their own table was read, and a job reads the table it names.
+            reads_it = words.startswith(("predict", "mgrs run"))
+            inside = call_time(call, partial(Path, file) if reads_it else read)
             cells[words].append(f"{seconds(run['seconds'])} / {seconds(inside)}")
     heading("Whole command / Python call", "Command", *frames)
     for words, times in cells.items():
