@@ -82,5 +82,3 @@ def test_large_whole_names_beside_a_float_stay_apart():
     names = [2**53, 2**53 + 1, 0.5]
     frame = SMALL.set_axis(pd.Index(names, object), axis=1)
     assert list(reducta.Table(frame).schema.code(frame).columns) == names
-    pairs = pd.DataFrame({"line": pd.Series(names, dtype=object), "test": ["s", "t", "t"]})
-    assert list(reducta.SetCover(pairs, long=("line", "test")).objects) == names

@@ -63,7 +63,7 @@ def exact_costs(
     found: dict[int, Fraction] = {}
     strangers = []
     # A long price list has few distinct prices, and each is parsed once.
-    parsed: dict[str, Fraction] = {}
+    parsed: dict[str | int, Fraction] = {}
     for name, cost in costs.items():
         if not (places := problem.item_names.matches(name)):
             strangers.append(name)
@@ -72,12 +72,12 @@ def exact_costs(
         if item in found:
             raise InputError(f"costs: '{name}' is given twice")
         subject = f"costs: the cost of '{name}'"
-        if not isinstance(cost, str | int | Decimal):
+        if type(cost) not in (str, int):
             found[item] = exact_cost(cost, subject)
             continue
-        if (spelling := str(cost)) not in parsed:
-            parsed[spelling] = exact_cost(cost, subject)
-        found[item] = parsed[spelling]
+        if cost not in parsed:
+            parsed[cost] = exact_cost(cost, subject)
+        found[item] = parsed[cost]
     passed_over = f"{listed(strangers)}: not among the {problem.noun}s to choose from"
     if omitted := problem.named(set(range(len(problem.items))) - {*found, *decided}):
         message = f"costs: no cost for {listed(omitted)}"
