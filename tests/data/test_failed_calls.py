@@ -30,6 +30,8 @@ def alarms(table):
         *((BASES, code) for code in ("NN", "--", "00")),
         (["AA", "AB", "BB"], "NoCall"),
         (["0/0", "0/1", "1/1"], "./."),
+        (["A", "H", "B"], "-"),
+        (["A", "G", "R", "C", "T", "Y"], "N"),
     ],
 )
 def test_the_note_and_its_advice(tmp_path, values, code):
@@ -61,6 +63,8 @@ def test_several_codes_and_frames():
         (["0", "1", "2", "3"], "-1"),
         (["MM", "MN"], "NN"),
         (["NN", "NS", "SS"], "NN"),
+        (["A", "B", "C", "D"], "U"),
+        (["A", "C", "G", "T"], "-"),
         (["++", "+", "-"], "--"),
     ],
 )
@@ -92,3 +96,20 @@ def test_alleles_in_both_orders_are_noted_unless_phased(values, code, is_noted):
 def test_a_call_in_letters_among_numbers_is_noted_with_its_remedy():
     notes = reducta.Table(panel(COUNTS, "C/G")).notes
     assert any("such as 'C/G'; na= makes that missing" in note for note in notes)
+
+
+@pytest.mark.parametrize(
+    ("names", "said"),
+    [
+        (["", " ", "1", "2"], ["2 rows"]),
+        (["", "1", "2", "3"], ["1 row"]),
+        (["1", "", "2", "3"], []),
+    ],
+)
+def test_rows_with_no_name_under_the_header_are_pointed_out(tmp_path, names, said):
+    """A file for R/qtl has each marker's chromosome and position there."""
+    rows = zip(names, ["1,1", "0,0.9", "A,H", "H,B"], strict=True)
+    path = written(tmp_path, "\n".join(["id,m1,m2", *map(",".join, rows)]))
+    table = reducta.read(path, index="id", no_decision=True, header=True)
+    assert len(table.objects) == 4
+    assert [note.partition(" at the top")[0] for note in table.notes if "no name" in note] == said

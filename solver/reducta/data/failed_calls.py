@@ -45,6 +45,10 @@ _NOTATIONS = [
     _Notation(re.compile("[ACGT][/|: ]?[ACGT]|[ID]{2}|[AB]/?[AB]"), (), (*_PAIRS, *_ANYWHERE)),
     # The numbers of two alleles, as in VCF.
     _Notation(re.compile(r"\d[/|]\d"), (), ("./.", ".|.", *_ANYWHERE)),
+    # The offspring of a cross: as parent A or B, heterozygous, or (C and D) only not as one parent.
+    _Notation(re.compile("[ABHCD]"), ("A", "H"), ("U", "N", *_ANYWHERE)),
+    # One base, or the IUPAC letter for two different ones.
+    _Notation(re.compile("[ACGTRYSWKM]"), ("R", "Y"), ("N", *_ANYWHERE)),
 ]
 _COLUMNS_JUDGED = 100  # enough to show a table's notation
 _FEWEST_COLUMNS = 3  # fewer may look like genotypes by chance

@@ -1,10 +1,14 @@
 """What a user should know about a table's values before trusting its reducts."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
+from itertools import takewhile
 from typing import get_args
 
+import numpy as np
+
 from reducta.common.dialect import option
-from reducta.common.names import listed
+from reducta.common.names import counted, listed
+from reducta.data.cells import Cells
 from reducta.data.column import Column
 from reducta.data.doubts import Doubt, explained
 from reducta_encodings.runtime.kernels import Array
@@ -16,6 +20,8 @@ _FEWEST_VALUES = 10
 _IDENTIFYING, _SELDOM_SHARED = 0.9, 0.5
 # With this many values, fractions are a measurement and a decision is no set of classes.
 _MANY_VALUES = 20
+# Rows that describe the columns are fewer than this.
+_ROWS_AT_THE_TOP = 10
 
 
 def _named(columns: Sequence[Column]) -> str:
@@ -45,6 +51,19 @@ def about_decision(decision: Column) -> list[str]:
     return [
         f"the decision '{decision.name}' has {decision.distinct:,} different values, each a class "
         f"of its own; if it is not the column to predict, name that with {option('decision')}"
+    ]
+
+
+def about_unnamed_rows(names: Cells, column: Hashable) -> list[str]:
+    """A note on first rows that have no names, since such rows often describe the columns."""
+    top = names.take(np.arange(min(len(names.codes), _ROWS_AT_THE_TOP)))
+    texts = top.stripped()
+    unnamed = len(list(takewhile(lambda code: not texts[code], top.codes)))
+    if unnamed in (0, _ROWS_AT_THE_TOP):
+        return []
+    return [
+        f"{counted(unnamed, 'row')} at the top with no name in column '{column}' read as data; "
+        "delete any that only describe the columns"
     ]
 
 

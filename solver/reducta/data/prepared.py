@@ -139,6 +139,9 @@ class Prepared:
         if self.rows is not None:
             left_out = self.reader.sheet.rows - len(self.rows)
             said.append(f"{counted(left_out, 'row')} with no decision left out")
+        if self.index_place is not None:
+            names = self.reader.cells(self.index_place, self.rows)
+            said += notes.about_unnamed_rows(names, self.index_name)
         decisions = [self.decision] if self.decision else []
         said += notes.about_spellings([*self.uncut.values(), *decisions])
         cells = at_places(self.reader.sheet.columns, list(self.uncut))
