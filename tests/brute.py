@@ -1,6 +1,7 @@
 """Brute force, written from the definitions. It shares no code with the product."""
 
 from decimal import Decimal
+from functools import lru_cache
 from itertools import chain, combinations
 
 
@@ -44,6 +45,11 @@ def algorithm_4_7(clauses, items):
     return set(chosen)
 
 
+@lru_cache(maxsize=100_000, typed=True)
+def are_within(u, v, tolerance):
+    return abs(Decimal(str(u)) - Decimal(str(v))) <= Decimal(str(tolerance))
+
+
 class Rows:
     """A table as lists. None is missing."""
 
@@ -57,7 +63,7 @@ class Rows:
         u, v = self.rows[x][column], self.rows[y][column]
         if u is None or v is None:
             return self.missing == "any" or u is v
-        return abs(Decimal(str(u)) - Decimal(str(v))) <= Decimal(str(self.tolerance.get(column, 0)))
+        return are_within(u, v, self.tolerance.get(column, 0))
 
     def granule(self, x, columns):
         return {y for y in self.objects if all(self.match(each, x, y) for each in columns)}

@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -16,6 +18,12 @@ settings.load_profile("seeded")
 def pytest_configure(config):
     # In pyproject.toml, this filter would import reducta before coverage starts to measure it.
     config.addinivalue_line("filterwarnings", "ignore::reducta.InputWarning")
+
+
+def pytest_collection_finish():
+    # Each full collection of garbage would otherwise go through thousands of tests and their data.
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 @pytest.fixture

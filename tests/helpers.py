@@ -2,11 +2,13 @@ import json
 import random
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 import pandas as pd
 import pytest
-from typer.testing import CliRunner
+import typer.main
+import typer.testing
 
 import brute
 import reducta
@@ -22,9 +24,12 @@ PRESERVES = ["positive-region", "generalized-decision", "pairs"]
 
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="no public data in ../shared/data")
 
+# The runner would work out all the commands' options again for each call, a minute's work in all.
+typer.testing._get_command = cache(typer.main.get_command)
+
 
 def cli(*arguments, input=None):
-    return CliRunner().invoke(app, list(map(str, arguments)), input=input)
+    return typer.testing.CliRunner().invoke(app, list(map(str, arguments)), input=input)
 
 
 def cli_json(*arguments, status=0):
@@ -47,6 +52,7 @@ def as_sets(reducts):
 
 def written(folder, text, name="input.csv"):
     path = folder / name
+    path.unlink(missing_ok=True)  # Some file systems wait for the disk when a file is overwritten.
     path.write_bytes(text if isinstance(text, bytes) else text.encode())
     return path
 

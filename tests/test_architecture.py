@@ -2,6 +2,8 @@
 
 import ast
 import re
+from functools import cache
+from itertools import chain
 
 import networkx as nx
 import pytest
@@ -27,16 +29,20 @@ MODULES = {
 }
 
 
+@cache
+def tree_of(module):
+    return ast.parse(MODULES[module].read_text())
+
+
 def imports(module, annotations=True):
     """What a module imports, also inside functions, and perhaps for its annotations only."""
-    tree = ast.parse(MODULES[module].read_text())
-    if not annotations:
-        tree.body = [
-            node
-            for node in tree.body
-            if not (isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING")
-        ]
-    for node in ast.walk(tree):
+    statements = [
+        node
+        for node in tree_of(module).body
+        if annotations
+        or not (isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING")
+    ]
+    for node in chain.from_iterable(map(ast.walk, statements)):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
@@ -108,7 +114,7 @@ def test_libraries_stay_in_their_place(library, users):
 
 def strings(module):
     """The texts in a module's code, without its docstrings."""
-    tree = ast.parse(MODULES[module].read_text())
+    tree = tree_of(module)
     docstrings = {id(node.value) for node in ast.walk(tree) if isinstance(node, ast.Expr)}
     for node in ast.walk(tree):
         is_text = isinstance(node, ast.Constant) and isinstance(node.value, str)
@@ -140,7 +146,7 @@ def undocumented(body, prefix):
 
 
 def test_every_public_name_has_a_docstring():
-    trees = {module: ast.parse(path.read_text()) for module, path in MODULES.items()}
+    trees = {module: tree_of(module) for module in MODULES}
     assert [module for module, tree in trees.items() if not ast.get_docstring(tree)] == []
     assert [
         name for module, tree in trees.items() for name in undocumented(tree.body, module)

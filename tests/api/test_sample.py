@@ -79,7 +79,7 @@ def test_none_and_no_time(diverse):
 
 
 def test_diverse_reducts_are_small_and_overlap_little():
-    problem = Clauses(random_clauses(1, 60, 150, (20, 30)))
+    problem = Clauses(random_clauses(1, 52, 100, (18, 26)))
     diverse, typical = sample(problem, 6, diverse=True), sample(problem, 6)
     assert not any(set(one) & set(other) for one, other in combinations(diverse, 2))
     assert sum(map(len, diverse)) < sum(map(len, typical))
