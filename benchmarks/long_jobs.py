@@ -5,10 +5,13 @@ import tempfile
 import time
 from concurrent.futures import Future
 from functools import partial
+from types import SimpleNamespace
+from unittest import mock
 
 import reducta
 from benchmarks.common import agree, heading, once, options, public, ratio, row, seconds
 from reducta.common.names import counted
+from reducta.engines.estimating import foresight
 
 # What a task costs the coordinating process and its worker, beside the work itself.
 MESSAGE_SECONDS = 0.001
@@ -22,6 +25,10 @@ class SimulatedCluster:
         self._left_at = time.perf_counter()
         self.now = self.work = 0.0
 
+    def time(self):
+        """The time on that clock, with what the coordinator has done since its last task."""
+        return self.now + time.perf_counter() - self._left_at
+
     def nthreads(self):
         return {"all": len(self._free)}
 
@@ -32,7 +39,7 @@ class SimulatedCluster:
         return self
 
     def submit(self, function, *arguments, pure=None):
-        self.now += time.perf_counter() - self._left_at + MESSAGE_SECONDS
+        self.now = self.time() + MESSAGE_SECONDS
         duration, result = once(partial(function, *arguments))
         self._left_at = time.perf_counter()
         if pure is not None:  # the clauses, which travel once
@@ -80,7 +87,10 @@ def main():
             time.sleep(1)
             measure(counted(workers, "Dask worker"), executor=client)
     for workers in (64, 1024) if "simulated" in arguments.only else ():
-        measure(None, executor=(cluster := SimulatedCluster(workers)))
+        cluster = SimulatedCluster(workers)
+        # The estimate beside a count takes a share of the run, which must be the simulated run.
+        with mock.patch.object(foresight, "clock", SimpleNamespace(now=cluster.time)):
+            measure(None, executor=cluster)
         row(f"{workers:,} workers, simulated", seconds(cluster.now), ratio(base / cluster.now))
 
 
