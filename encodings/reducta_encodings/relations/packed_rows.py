@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from reducta_encodings.relations.attributes import Attribute
-from reducta_encodings.runtime.kernels import ONE, ZERO, Array, at, kernel, spread
+from reducta_encodings.runtime.kernels import ONE, ZERO, Array, at, kernel, prefetch, spread
 from reducta_encodings.runtime.watch import poll
 from reducta_encodings.sets import bitsets
 
@@ -80,6 +80,14 @@ def compare(rows: PackedRows, x: int, y: int, wanted: Filter, out: Array) -> boo
         wrong |= out[word] & wanted.agree[word] | wanted.differ[word] & ~out[word]
         anything |= out[word]
     return bool((wrong == ZERO) & ((anything != ZERO) | wanted.keep_empty))
+
+
+@kernel
+def fetch(rows: PackedRows, row: int) -> None:
+    """Begin to load the start of a row, which will soon be compared."""
+    prefetch(rows.labels, row)
+    prefetch(rows.planes, row * rows.planes.shape[1] * rows.planes.shape[2])
+    prefetch(rows.singles, row * 2 * rows.singles.shape[2])
 
 
 def _packed(flags: Sequence[Any], rows: int) -> Array:

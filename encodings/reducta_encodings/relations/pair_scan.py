@@ -11,7 +11,7 @@ import numpy as np
 
 from reducta_encodings.relations.attributes import Attribute, all_transitive
 from reducta_encodings.relations.matching_pairs import MatchingPairs
-from reducta_encodings.relations.packed_rows import Filter, PackedRows, compare, packed_rows
+from reducta_encodings.relations.packed_rows import Filter, PackedRows, compare, fetch, packed_rows
 from reducta_encodings.relations.pair_groups import BOTH, FIRST, SECOND, PairGroups, list_seconds
 from reducta_encodings.runtime.kernels import Array, at, kernel, sized
 from reducta_encodings.runtime.watch import poll
@@ -31,6 +31,8 @@ _FEW_PAIRS_PER_ENTRY = 4
 _CHUNK_WORDS = 1 << 15
 # A kernel returns after comparing this many words, a small part of a second, to allow a stop.
 _WORDS_PER_SLICE = 1 << 24
+# A small group's rows lie far apart in memory, so each is fetched this many entries before its use.
+_LOOK_AHEAD = 24
 # The sieve goes through the pairs of this many firsts and seconds in a few milliseconds.
 DRAWN_FIRSTS, _DRAWN_SECONDS = 2048, 1 << 16
 
@@ -59,6 +61,8 @@ def _scan(
             if found + most > len(out.pairs) or work > _WORDS_PER_SLICE:
                 return found
             entry = groups.entries[cursor[_ENTRY]]
+            ahead = min(cursor[_ENTRY] + _LOOK_AHEAD, len(groups.entries) - 1)
+            fetch(rows, groups.entries[at(ahead)] >> 2)
             cursor[_ENTRY] += max(1, wanted.stride)
             if entry & FIRST:
                 found, compared = _scan_row(rows, entry >> 2, partners, wanted, out, found)
