@@ -192,12 +192,13 @@ def minimum_dense(arguments):
 def keys(arguments):
     table = Comparison("All reducts with no decision, beside HPIValid")
     for name, held_out in marked(
-        ["connect-4", "letter", "adult"], ["1,000,000 × 20 × 3", "1,000,000 × 20 × 5"]
+        ["connect-4", "letter", "adult", "1,000,000 × 20 × 3", "1,000,000 × 20 × 5"],
+        ["2,000,000 × 16 × 8", "300,000 × 20 × 4", "1,500,000 × 12 × 30"],
     ):
         frame = (
             instance(arguments, name)
             .to_frame()
-            .iloc[:, : 20 if name[0].isdigit() else None]
+            .iloc[:, : -1 if name[0].isdigit() else None]
             .drop_duplicates()
         )
         frame.to_csv(arguments.scratch / "table.csv", index=False)
