@@ -191,9 +191,10 @@ def minimum_dense(arguments):
 
 def keys(arguments):
     table = Comparison("All reducts with no decision, beside HPIValid")
+    tuned = ["1,000,000 × 20 × 3", "1,000,000 × 20 × 5", "1,500,000 × 12 × 30"]
     for name, held_out in marked(
-        ["connect-4", "letter", "adult", "1,000,000 × 20 × 3", "1,000,000 × 20 × 5"],
-        ["2,000,000 × 16 × 8", "300,000 × 20 × 4", "1,500,000 × 12 × 30"],
+        ["connect-4", "letter", "adult", *tuned],
+        ["2,000,000 × 16 × 8", "300,000 × 20 × 4", "800,000 × 10 × 100"],
     ):
         frame = (
             instance(arguments, name)

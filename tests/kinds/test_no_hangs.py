@@ -27,6 +27,7 @@ def narrowings(monkeypatch):
         return narrowed(*arguments)
 
     monkeypatch.setattr(PairGroups, "narrowed", counted)
+    return count
 
 
 def sparse_rows(objects, blocks):
@@ -52,6 +53,15 @@ def test_a_sparse_table(narrowings):
     clauses = reducta.matrix(reducta.Table(frame)).clauses
     shortest = {row ^ other for row in rows for other in rows if len(row ^ other) == 2}
     assert {frozenset(each) for each in clauses if len(each) == 2} == shortest
+
+
+def test_short_clauses_that_are_found_early_spare_the_later_branches(narrowings):
+    # A sample gives only long clauses here, and all their branches would take 224 narrowings.
+    frame = pd.DataFrame(np.random.default_rng(0).integers(0, 20, (100_000, 12)))
+    clauses = reducta.matrix(reducta.Table(frame, as_is=True)).clauses
+    assert narrowings[0] < 160
+    for clause in (clauses[0], clauses[-1]):
+        assert frame.drop(columns=list(clause)).duplicated().any()
 
 
 def test_few_objects_whose_clauses_multiply_over_the_granulations():

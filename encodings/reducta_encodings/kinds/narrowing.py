@@ -1,8 +1,9 @@
 """Build the simplified discernibility matrix without visiting every pair.
 
 A pair gives a new clause only if it matches on some item of each known clause. So take a short
-known clause, narrow the pairs by each of its items in turn, and recurse. Pairs are compared
-only where a sample says that narrowing no longer pays. Work is counted in comparisons of one pair.
+known clause, narrow the pairs by each of its items in turn, and recurse. A branch is dropped if
+the clauses found before its turn leave it nothing new to give. Pairs are compared only where a
+sample says that narrowing no longer pays. Work is counted in comparisons of one pair.
 
 Under gaps or a tolerance, narrowing multiplies the entries. There the sieve takes over a branch as
 soon as few of its pairs match on all the items that are known to be a clause on their own.
@@ -72,7 +73,16 @@ def collect_by_narrowing(required: RequiredPairs, minimal: MinimalSets) -> None:
     waiting = [_Branch(required.pairs.everything, None, 0, 0, 1.0, inf)]
     while waiting:
         poll(Progress("Comparing objects", share=1 - sum(each.share for each in waiting)))
-        waiting += _examine(required, waiting.pop(), minimal)
+        branch = waiting.pop()
+        if not _is_settled(branch, minimal):
+            # The first branch bars the fewest pairs, so its clauses may settle the later ones.
+            waiting += reversed(_examine(required, branch, minimal))
+
+
+def _is_settled(branch: _Branch, minimal: MinimalSets) -> bool:
+    """Whether a known clause lies inside the items on which all the branch's pairs differ."""
+    differ = bitsets.to_words(branch.differ, bitsets.words_for(minimal.items))
+    return not minimal.fresh(differ[None])[0]
 
 
 def _add_likely_core(required: RequiredPairs, minimal: MinimalSets) -> None:

@@ -84,10 +84,13 @@ def compare(rows: PackedRows, x: int, y: int, wanted: Filter, out: Array) -> boo
 
 @kernel
 def fetch(rows: PackedRows, row: int) -> None:
-    """Begin to load the start of a row, which will soon be compared."""
+    """Begin to load a row that will soon be compared. Its two ends may be in two cache lines."""
+    planes, singles = rows.planes.shape[1] * rows.planes.shape[2], 2 * rows.singles.shape[2]
     prefetch(rows.labels, row)
-    prefetch(rows.planes, row * rows.planes.shape[1] * rows.planes.shape[2])
-    prefetch(rows.singles, row * 2 * rows.singles.shape[2])
+    prefetch(rows.planes, row * planes)
+    prefetch(rows.planes, (row + 1) * planes - 1)
+    prefetch(rows.singles, row * singles)
+    prefetch(rows.singles, (row + 1) * singles - 1)
 
 
 def _packed(flags: Sequence[Any], rows: int) -> Array:

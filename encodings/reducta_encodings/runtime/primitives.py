@@ -27,7 +27,7 @@ def at(index: Any) -> int:
 
 
 def prefetch(array: NDArray[Any], index: int) -> None:
-    """Hint that an element of a contiguous array will be needed soon."""
+    """Hint that an element of a contiguous array will be needed soon. Any index is safe."""
 
 
 def copy_block(target: NDArray[Any], to: int, source: NDArray[Any], start: int) -> None:
